@@ -1,0 +1,1 @@
+"""The commands. Each imports torch only when it runs, so that --help answers at once."""

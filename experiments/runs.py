@@ -1,0 +1,44 @@
+"""What the experiments share: their options, and training that picks up where it stopped."""
+
+import argparse
+import shutil
+from pathlib import Path
+
+from vitrail.model.checkpoint import CARD, STATE, Folder, Json
+from vitrail.model.corpora.corpus import Corpus
+from vitrail.model.speed.machine import keep_freed_memory
+from vitrail.model.training.run import Listener
+from vitrail.model.training.train import Training
+
+ROOT = Path(__file__).parent.parent
+FIGURES = ROOT / "docs" / "figures"
+TATOEBA_CREDIT = "Tatoeba's contributors (tatoeba.org, CC BY 2.0 FR), by way of manythings.org/anki"
+
+
+def options(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data", type=Path, required=True, help="the data folder of docs/experiments.md")
+    parser.add_argument("--runs", type=Path, default=ROOT / "runs", help="where models are trained")
+    parser.add_argument("--ship", action="store_true", help="also replace the models in artifacts/")
+    return parser.parse_args()
+
+
+class _Printer(Listener):
+    def evaluated(self, name: str, record: Json) -> None:
+        print(name, {key: value for key, value in record.items() if key != "samples"}, flush=True)
+
+
+def train(out: Path, corpora: list[Corpus], dev: Corpus, settings: Json) -> Folder:
+    keep_freed_memory(all_of_it=True)
+    training = Training(out, settings, resume=(out / STATE).exists())
+    if not training.prepare(corpora, dev, _Printer()).go():
+        raise SystemExit("Stopped and saved. Run the same command to go on.")
+    return Folder(out)
+
+
+def ship(folder: Folder, notes: str) -> None:
+    """Copy a model into artifacts/, without its training state, and add notes to its card."""
+    shipped = ROOT / "artifacts" / folder.name
+    shutil.rmtree(shipped, ignore_errors=True)
+    shutil.copytree(folder.path, shipped, ignore=shutil.ignore_patterns(STATE))
+    Folder(shipped).update({CARD: folder.card().replace("## Recipe", f"{notes}\n\n## Recipe").encode()})

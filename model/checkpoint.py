@@ -1,0 +1,239 @@
+"""The one reader and writer of model folders. Nothing here is ever unpickled.
+
+config.json                  the format version, languages, text form and architecture
+model.safetensors            the weights
+pieces.model                 the vocabulary; or source.words and target.words
+metrics.jsonl                one line for each epoch
+README.md                    the model card
+evaluation.json              saved scores, if any
+snapshots/EPOCH.safetensors  earlier weights, if any
+state.safetensors            what an unfinished training run needs to go on
+"""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+from pydantic import ValidationError
+from torch import Tensor
+
+from vitrail.model.config import FORMAT_VERSION, ModelConfig
+from vitrail.model.errors import ModelError, first_problem
+from vitrail.model.network.network import Network
+from vitrail.model.text.vocabulary import Pieces, Vocabulary, Words
+
+CONFIG, WEIGHTS, STATE = "config.json", "model.safetensors", "state.safetensors"
+HISTORY, CARD, EVALUATION = "metrics.jsonl", "README.md", "evaluation.json"
+PIECES, SOURCE_WORDS, TARGET_WORDS = "pieces.model", "source.words", "target.words"
+
+SHIPPED = Path(str(resources.files("vitrail.artifacts")))
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """A model, less its weights."""
+
+    config: ModelConfig
+    source: Vocabulary
+    target: Vocabulary
+
+    def network(self, dropout: float = 0.0) -> Network:
+        return Network(self.config.architecture, len(self.source), len(self.target), dropout)
+
+    def files(self) -> dict[str, bytes]:
+        return {CONFIG: self.config.model_dump_json(indent=2).encode() + b"\n", **self._vocabulary_files}
+
+    def weights_file(self, network: Network, dtype: torch.dtype = torch.float32) -> bytes:
+        tensors = {name: value.detach().to("cpu", dtype) for name, value in network.named_parameters()}
+        return safetensors.torch.save(tensors, {"vocabulary": self.vocabulary_digest})
+
+    @cached_property
+    def vocabulary_digest(self) -> str:
+        return hashlib.sha256(b"".join(self._vocabulary_files.values())).hexdigest()
+
+    @property
+    def _vocabulary_files(self) -> dict[str, bytes]:
+        if self.config.text_form == "pieces":
+            return {PIECES: self.source.to_bytes()}
+        return {SOURCE_WORDS: self.source.to_bytes(), TARGET_WORDS: self.target.to_bytes()}
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A model on disk, or one of its snapshots."""
+
+    path: Path
+    epoch: int | None = None
+
+    @classmethod
+    def find(cls, model: str | Path) -> "Folder":
+        """A folder's path or a shipped model's name, either with an optional @EPOCH."""
+        base, _, epoch = str(model).rpartition("@")
+        snapshot = int(epoch) if base and epoch.isdecimal() and not Path(model).is_dir() else None
+        name = str(model) if snapshot is None else base
+        path, shipped = Path(name).expanduser(), folders_in(SHIPPED)
+        if name in shipped and not (path / CONFIG).exists():
+            return cls(shipped[name], snapshot)
+        if not path.is_dir():
+            raise ModelError(f"'{name}' is neither a folder nor a shipped model ({', '.join(shipped)}).")
+        return cls(path.absolute(), snapshot)
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.epoch is None else f"{self.path.name}@{self.epoch}"
+
+    @property
+    def weights_name(self) -> str:
+        return WEIGHTS if self.epoch is None else snapshot_name(self.epoch)
+
+    def config(self) -> ModelConfig:
+        with self._reading(CONFIG) as path:
+            fields = json.loads(path.read_bytes())
+            if isinstance(fields, dict) and fields.get("format_version") != FORMAT_VERSION:
+                found = fields.get("format_version")
+                raise ValueError(f"it has format version {found}, and this release reads {FORMAT_VERSION}")
+            return ModelConfig.model_validate(fields)
+
+    def blueprint(self) -> Blueprint:
+        config = self.config()
+        if config.text_form == "pieces":
+            with self._reading(PIECES) as path:
+                pieces = Pieces(path.read_bytes())
+            return Blueprint(config, pieces, pieces)
+        with self._reading(SOURCE_WORDS) as path:
+            source = Words(path.read_bytes())
+        with self._reading(TARGET_WORDS) as path:
+            return Blueprint(config, source, Words(path.read_bytes()))
+
+    def weights(self, blueprint: Blueprint) -> "Weights":
+        """Open the weights, and check that they belong with the config and the vocabulary."""
+        if self.epoch is not None and self.epoch not in self.snapshots():
+            kept = ", ".join(map(str, self.snapshots())) or "none"
+            raise ModelError(f"Model '{self.path.name}' has no snapshot {self.epoch} (it has {kept}).")
+        with self._reading(self.weights_name) as path:
+            weights = Weights(path)
+            if weights.vocabulary_digest != blueprint.vocabulary_digest:
+                raise ValueError("it was trained with another vocabulary")
+            expected = {name: list(value.shape) for name, value in blueprint.network().named_parameters()}
+            for name in sorted(expected.keys() | weights.shapes.keys()):
+                if (found := weights.shapes.get(name, "absent")) != (wanted := expected.get(name, "absent")):
+                    raise ValueError(f"{name} is {found} where {CONFIG} implies {wanted}")
+            return weights
+
+    def snapshots(self) -> list[int]:
+        stems = (path.stem for path in self.path.glob("snapshots/*.safetensors"))
+        return sorted(int(stem) for stem in stems if stem.isdecimal())
+
+    def card(self) -> str:
+        return self._optional_text(CARD)
+
+    def history(self) -> list[Json]:
+        with self._reading(HISTORY):
+            return [json.loads(line) for line in self._optional_text(HISTORY).split("\n") if line.strip()]
+
+    def evaluation(self) -> Json:
+        with self._reading(EVALUATION):
+            return dict(json.loads(self._optional_text(EVALUATION) or "{}"))
+
+    def save_evaluation(self, corpus: str, scores: Json) -> None:
+        merged = self.evaluation() | {corpus: scores}
+        self.update({EVALUATION: json.dumps(merged, indent=2, ensure_ascii=False).encode() + b"\n"})
+
+    def training_state(self) -> tuple[dict[str, Tensor], Json]:
+        with self._reading(STATE) as path, safetensors.safe_open(path, "pt") as file:
+            names = file.keys()
+            return {name: file.get_tensor(name).clone() for name in names}, json.loads(file.metadata()["run"])
+
+    def create(self, files: Mapping[str, bytes]) -> None:
+        """Put a whole new folder in place. One that it replaces is removed only afterwards."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{self.path.name}.", dir=self.path.parent) as scratch:
+            staged = Folder(Path(scratch) / "new")
+            staged.update(files)
+            if self.path.exists():
+                shutil.move(self.path, Path(scratch) / "old")
+            staged.path.rename(self.path)
+
+    def update(self, files: Mapping[str, bytes]) -> None:
+        """Replace files in order, each all at once: a reader or a crash never meets half of one."""
+        for name, content in files.items():
+            path = self.path / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_name(f".{path.name}.partial")
+            try:
+                with partial.open("wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def _optional_text(self, name: str) -> str:
+        with self._reading(name) as path:
+            return path.read_text(encoding="utf-8") if path.exists() else ""
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[Path]:
+        try:
+            yield self.path / name
+        except FileNotFoundError:
+            raise ModelError(f"Model '{self.name}' has no {name}.") from None
+        except (OSError, ValueError, TypeError, RuntimeError, safetensors.SafetensorError) as error:
+            cause = first_problem(error) if isinstance(error, ValidationError) else error
+            cause = error.strerror or cause if isinstance(error, OSError) else cause
+            raise ModelError(f"Model '{self.name}' has an unusable {name}: {cause}.") from error
+
+
+class Weights:
+    """A weights file, held in memory as stored, so that it stays whole whatever happens on disk."""
+
+    def __init__(self, path: Path) -> None:
+        content = path.read_bytes()
+        self.tensors = safetensors.torch.load(content)
+        # The library reads metadata only from a path, which a trainer may have replaced by now.
+        header = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")])
+        self.vocabulary_digest = header.get("__metadata__", {}).get("vocabulary")
+        self.revision = hashlib.sha256(content).hexdigest()[:16]
+        self.shapes = {name: list(tensor.shape) for name, tensor in self.tensors.items()}
+        if not all(tensor.sum(dtype=torch.float32).isfinite() for tensor in self.tensors.values()):
+            raise ValueError("some weights are not finite")
+
+    def load_into(self, network: Network) -> Network:
+        with torch.no_grad():
+            for name, parameter in network.named_parameters():
+                parameter.copy_(self.tensors[name])
+        return network
+
+
+def folders_in(parent: Path) -> dict[str, Path]:
+    """The folders that look like models, whole or not, by name."""
+    return {
+        path.name: path
+        for path in sorted(parent.iterdir())
+        if not path.name.startswith(".") and any(os.path.lexists(path / name) for name in (CONFIG, WEIGHTS))
+    }
+
+
+def snapshot_name(epoch: int) -> str:
+    return f"snapshots/{epoch}.safetensors"
+
+
+def history_file(history: list[Json]) -> bytes:
+    return "".join(json.dumps(epoch, ensure_ascii=False) + "\n" for epoch in history).encode()
+
+
+def state_file(tensors: Mapping[str, Tensor], run: Json) -> bytes:
+    return safetensors.torch.save({name: value.cpu() for name, value in tensors.items()}, {"run": json.dumps(run)})

@@ -1,0 +1,1 @@
+"""Parallel text, read from the files that people have."""

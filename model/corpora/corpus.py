@@ -1,0 +1,14 @@
+"""What every reader returns."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Pair = tuple[str, str]
+Languages = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    pairs: Iterable[Pair]  # as written, and perhaps readable only once
+    repeat: int = 1

@@ -1,0 +1,1 @@
+"""Reading, changing and explaining the numbers behind a translation."""

@@ -1,0 +1,30 @@
+"""The two kinds of weight table. Both start empty: they are then loaded, or initialised for training."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+class Linear(nn.Module):
+    """W x + b. `bounded` promises inputs within [-1, 1], which spares int8 from measuring them."""
+
+    def __init__(self, inputs: int, outputs: int, *, bias: bool = True, bounded: bool = False) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(outputs, inputs))
+        self.bias = nn.Parameter(torch.zeros(outputs)) if bias else None
+        self.bounded = bounded
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return functional.linear(x, self.weight, self.bias)
+
+
+class Embedding(nn.Module):
+    """One row for each token. A table that also scores the output has small rows, so it scales them."""
+
+    def __init__(self, tokens: int, size: int, *, scaled: bool) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(tokens, size))
+        self.scale: float = size**0.5 if scaled else 1.0
+
+    def __call__(self, ids: Tensor) -> Tensor:
+        return functional.embedding(ids, self.weight) * self.scale

@@ -1,0 +1,57 @@
+"""Greedy search: the likeliest token at every step, after any that are forced."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import torch
+
+from vitrail.model.network.network import Network
+from vitrail.model.network.packing import Packed
+from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.search.hypothesis import Found, Hypothesis, Task, forbid
+from vitrail.model.speed.selection import best
+from vitrail.model.text.vocabulary import START
+
+
+@torch.inference_mode()
+def greedy_search(
+    network: Network,
+    tasks: Sequence[Task],
+    probe: Probe = UNWATCHED,
+    *,
+    scored: bool = True,
+    padding_ends: bool = False,
+) -> list[Found]:
+    """Without `scored`, the softmax over the vocabulary is skipped: the tokens are the same."""
+    device = network.device
+    state, memory = network.encode(Packed([task.source for task in tasks], device), probe)
+    hypotheses = [Hypothesis() for _ in tasks]
+    running = list(zip(tasks, hypotheses, strict=True))
+    tokens = [START] * len(tasks)
+
+    for step in count():
+        logits, state = network.decoder.step(torch.tensor(tokens, device=device), state, memory, probe)
+        logprobs = logits.log_softmax(-1) if scored else None
+        forbid(logits, step, padding_ends=padding_ends)
+        tokens = best(logits)
+
+        unfinished = []
+        for row, (task, hypothesis) in enumerate(running):
+            if step < len(task.forced):
+                tokens[row] = task.forced[step]
+            hypothesis.ids.append(tokens[row])
+            hypothesis.rows.append(row)
+            if not hypothesis.finished and step + 1 < task.limit:
+                unfinished.append(row)
+        if logprobs is not None:
+            chosen = logprobs.gather(1, torch.tensor(tokens, device=device)[:, None]).tolist()
+            for (_, hypothesis), (logprob,) in zip(running, chosen, strict=True):
+                hypothesis.logprobs.append(logprob)
+
+        if not unfinished:
+            break
+        if len(unfinished) < len(running):
+            rows = torch.tensor(unfinished, device=device)
+            state, memory = state[rows], memory[rows]
+            running, tokens = [running[row] for row in unfinished], [tokens[row] for row in unfinished]
+    return [Found([hypothesis]) for hypothesis in hypotheses]

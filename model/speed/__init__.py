@@ -1,0 +1,1 @@
+"""What makes the network fast and repeatable, kept apart from its equations."""

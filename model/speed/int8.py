@@ -1,0 +1,46 @@
+"""Int8: every linear layer of a network swapped for an integer one, under unchanged equations."""
+
+import torch
+from torch import Tensor, nn
+
+from vitrail.model.network.layers import Linear
+from vitrail.model.network.network import Network
+from vitrail.model.speed.kernels import LEVELS, Kernel, best_kernel
+
+_TINY = 1e-12
+
+
+def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """Integers, and a scale for each row.
+
+    AVX2 adds each two neighbouring products in 16 bits. Scaling so that neighbouring weights sum to at
+    most 128 keeps that from saturating, for about half a bit of precision.
+    """
+    neighbours = weight[:, :-1:2] + weight[:, 1::2]
+    scale = torch.cat([weight, neighbours], 1).abs_().amax(1).clamp_min(_TINY) / LEVELS
+    return (weight / scale[:, None]).round_().to(torch.int8), scale
+
+
+class Int8Linear(nn.Module):
+    """Each input row has its own scale, so no row depends on another."""
+
+    def __init__(self, layer: Linear, kernel: Kernel) -> None:
+        super().__init__()
+        self.bounded = layer.bounded
+        self.offset = torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias.detach()
+        self.product = kernel(*quantise(layer.weight.detach()), self.offset if self.bounded else None)
+
+    def __call__(self, x: Tensor) -> Tensor:
+        if self.bounded:
+            return self.product(x)
+        scale = x.abs().amax(-1, keepdim=True).clamp_min_(_TINY)
+        return self.product(x / scale).mul_(scale).add_(self.offset)
+
+
+def to_int8(network: Network, kernel: Kernel | None = None) -> Network:
+    """Convert a network in place."""
+    for module in list(network.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, Linear):
+                setattr(module, name, Int8Linear(child, kernel or best_kernel()))
+    return network

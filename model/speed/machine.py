@@ -1,0 +1,34 @@
+"""What this machine offers, and how to keep its allocator out of the way."""
+
+import ctypes
+import math
+import os
+import platform
+from pathlib import Path
+
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
+_MEGABYTE = 1 << 20
+
+
+def cpu_count() -> int:
+    """The CPUs that this process may really use: a container often sees more than its quota."""
+    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota, period = _CPU_QUOTA.read_text().split() if _CPU_QUOTA.exists() else ("max", "")
+    return visible if quota == "max" else min(visible, math.ceil(int(quota) / int(period)))
+
+
+def keep_freed_memory(*, all_of_it: bool = False) -> None:
+    """Stop glibc from returning each large tensor to the kernel, only to fault its pages in again.
+
+    This affects the whole process, so commands call it and the library does not.
+    """
+    if platform.libc_ver()[0] != "glibc":
+        return
+    mallopt = ctypes.CDLL(None).mallopt
+    if all_of_it:
+        mallopt(_M_MMAP_MAX, 0)
+        mallopt(_M_TRIM_THRESHOLD, 2047 * _MEGABYTE)
+    else:
+        mallopt(_M_MMAP_THRESHOLD, 32 * _MEGABYTE)
+        mallopt(_M_TRIM_THRESHOLD, 48 * _MEGABYTE)

@@ -1,0 +1,38 @@
+"""The model card that a training run writes."""
+
+from vitrail.model.checkpoint import Blueprint, Json
+from vitrail.model.training.recipe import Recipe
+
+
+def model_card(name: str, blueprint: Blueprint, recipe: Recipe, data: Json, kept: Json | None) -> str:
+    config, shape = blueprint.config, blueprint.config.architecture
+    parameters = sum(parameter.numel() for parameter in blueprint.network().parameters())
+    origin = f"fine-tuned from `{data['init']}`" if data["init"] else "trained from scratch"
+    dropped = ", ".join(f"{count:,} {cause}" for cause, count in data["dropped"].items()) or "none"
+    scores = "The weights are from before the first dev evaluation."
+    if kept:
+        form = "references in the tutorial's normal form" if config.text_form == "words" else "its references"
+        scores = (
+            f"The weights are from epoch {kept['epoch']} (step {kept['step']:,}). Greedy search on the dev set "
+            f"scores {kept['bleu']} BLEU and {kept['chrf']} chrF against {form}."
+        )
+    lines = [
+        f"# {name}",
+        "",
+        f"A `{config.preset}` network {'with' if shape.has_attention else 'without'} attention, from "
+        f"`{config.languages[0]}` to `{config.languages[1]}`, with {parameters:,} parameters, {origin} by Vitrail.",
+        scores,
+        "",
+        "## Data",
+        "",
+        *(f"- `{corpus}`: {count:,} pairs" for corpus, count in data["read"].items()),
+        "",
+        f"{data['trained_on']:,} pairs were trained on, and {data['dev']:,} make the dev set. Dropped: {dropped}.",
+        "",
+        "## Recipe",
+        "",
+        "```json",
+        recipe.model_dump_json(indent=2, exclude={"samples"}),
+        "```",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,159 @@
+"""Everything that decides a training run, and the defaults that suit a preset and a corpus."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
+
+from vitrail.model.config import Language
+from vitrail.model.errors import InputError, first_problem
+from vitrail.model.network.config import PRESETS, Architecture
+from vitrail.model.text.normalise import TextForm
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Settings = dict[str, Any]
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    preset: str = "default"
+    architecture: Settings = {}
+    languages: tuple[Language, Language] = ("en", "fr")
+    twin: bool = False
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+
+    vocabulary_size: Annotated[int, Field(ge=5, le=65535)] = 16000
+    max_length: Annotated[int, Field(gt=0, le=1000)] = 80
+    deduplicate: bool = True
+    augment: Share = 1 / 3
+
+    epochs: PositiveInt = 10
+    steps: PositiveInt | None = None
+    batch_tokens: PositiveInt = 3000
+    learning_rate: Annotated[float, Field(gt=0)] = 0.002
+    warmup_steps: NonNegativeInt = 300
+    decay_share: Share = 0.7
+    weight_decay: Annotated[float, Field(ge=0)] = 0.1
+    clip_norm: Annotated[float, Field(gt=0)] = 1.0
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    patience: NonNegativeInt = 8
+
+    keep: Literal["best", "last"] = "best"
+    snapshots: list[NonNegativeInt] = []
+    samples: list[str] = []
+    storage: Literal["float32", "float16"] = "float32"
+    checkpoint_seconds: Annotated[float, Field(ge=0)] = 300
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    arithmetic: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    @field_validator("preset")
+    @classmethod
+    def _known(cls, preset: str) -> str:
+        if preset not in PRESETS:
+            raise ValueError(f"'{preset}' is not one of {', '.join(PRESETS)}")
+        return preset
+
+    @property
+    def text_form(self) -> TextForm:
+        return "words" if self.preset.startswith("tutorial") else "pieces"
+
+    def shape(self) -> Architecture:
+        chosen = dict(self.architecture)
+        base = PRESETS[self.preset]
+        # Sizes that must be equal follow each other, unless both are given.
+        links = [("embedding_size", "readout_size")] if base.tied else []
+        links += [] if base.bridge else [("state_size", "encoder_size"), ("embedding_size", "attention_size")]
+        for leader, follower in links:
+            if leader in chosen:
+                chosen.setdefault(follower, chosen[leader])
+        return Architecture.model_validate(base.model_dump() | chosen)
+
+
+_TUTORIAL: Settings = {
+    "epochs": 300,
+    "batch_tokens": 400,
+    "learning_rate": 0.001,
+    "warmup_steps": 0,
+    "decay_share": 0,
+    "weight_decay": 0,
+    "dropout": 0,
+    "patience": 0,
+    "augment": 0,
+    "keep": "last",
+}
+_FINE_TUNING: Settings = {"learning_rate": 0.0002, "warmup_steps": 20, "epochs": 4, "weight_decay": 0.01}
+
+
+def _sizes(embedding: int, encoder: int, layers: int, state: int) -> Settings:
+    return {
+        "embedding_size": embedding,
+        "encoder_size": encoder,
+        "encoder_layers": layers,
+        "state_size": state,
+        "attention_size": encoder,
+    }
+
+
+def _suited_to(words: int, preset: str) -> tuple[Settings, Settings]:
+    """Settings and sizes for a corpus of this many target words. The paper's presets keep its sizes."""
+    if words < 300_000:
+        settings: Settings = {"vocabulary_size": 2048, "epochs": 30, "dropout": 0.25, "learning_rate": 0.004}
+        sizes = _sizes(128, 128, 1, 256)
+    elif words < 5_000_000:
+        settings = {"vocabulary_size": 8000, "epochs": 12, "dropout": 0.15, "learning_rate": 0.003}
+        sizes = _sizes(256, 192, 2, 384)
+    else:
+        settings, sizes = {"vocabulary_size": 16000 if preset == "default" else 30000}, {}
+    if preset != "default":
+        return settings | {"learning_rate": 0.001}, {}
+    return settings, sizes
+
+
+def resolve(chosen: Mapping[str, Any], *, words: int = 0, fine_tuning: bool = False) -> Recipe:
+    """Fill in what the user left open."""
+    try:
+        asked = Recipe.model_validate(chosen)
+        defaults: Settings = {"batch_tokens": min(3000, max(256, words // 60)), "warmup_steps": 100}
+        sizes: Settings = {}
+        if fine_tuning:
+            defaults |= _FINE_TUNING | ({"augment": 0} if asked.text_form == "words" else {})
+        elif asked.text_form == "words":
+            defaults |= _TUTORIAL
+        else:
+            settings, sizes = _suited_to(words, asked.preset)
+            defaults |= settings
+        if asked.steps is not None:
+            defaults["epochs"] = asked.steps  # enough that only the steps end the run
+        recipe = Recipe.model_validate({**defaults, **chosen, "architecture": sizes | asked.architecture})
+        shape = recipe.shape()
+    except ValidationError as error:
+        raise InputError(f"Invalid training setting: {first_problem(error)}.") from None
+    if recipe.twin and not shape.has_attention:
+        raise InputError("A twin is the same network without attention, and this one has none to remove.")
+    if recipe.text_form == "words" and shape.tied:
+        raise InputError("The tutorial presets have two vocabularies, so their embeddings cannot be tied.")
+    return recipe
+
+
+def read_settings(file: Path | None, assignments: list[str]) -> Settings:
+    """Settings from a TOML file, overridden by `key=value` assignments such as `architecture.state_size=64`."""
+    try:
+        settings = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file else {}
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{file} is not valid TOML: {error}.") from None
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"The setting '{assignment}' is not of the form key=value.")
+        try:
+            value = tomllib.loads(f"value = {text}")["value"]
+        except tomllib.TOMLDecodeError:
+            value = text  # a bare word, since a shell strips the quotes
+        if key.startswith("architecture.") and isinstance(settings.setdefault("architecture", {}), dict):
+            settings["architecture"][key.removeprefix("architecture.")] = value
+        else:
+            settings[key] = value
+    return settings

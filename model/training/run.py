@@ -1,0 +1,222 @@
+"""The training loop, and the checkpoints from which it can go on."""
+
+import math
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+
+import torch
+
+from vitrail.model import checkpoint
+from vitrail.model.checkpoint import Blueprint, Folder, Json
+from vitrail.model.errors import TrainingError
+from vitrail.model.training.batches import Batches
+from vitrail.model.training.card import model_card
+from vitrail.model.training.hardware import Hardware
+from vitrail.model.training.learner import Learner, learning_rate, target_tokens
+from vitrail.model.training.recipe import Recipe
+from vitrail.model.training.validation import Validation
+
+_GPU_STEPS_BETWEEN_READINGS = 50  # reading the loss waits for the device
+
+
+class Listener:
+    """Is told how a run is going."""
+
+    def note(self, message: str) -> None: ...
+
+    def stepped(self, step: int, steps: int, loss: float, tokens_per_second: float) -> None: ...
+
+    def evaluated(self, name: str, record: Json) -> None: ...
+
+
+@dataclass
+class Student:
+    """A model in training: the main one or its twin."""
+
+    folder: Folder
+    blueprint: Blueprint
+    learner: Learner
+    history: list[Json] = field(default_factory=list)
+    loss: float = 0.0  # summed since the last evaluation
+    created: bool = False
+
+    def kept(self, recipe: Recipe) -> Json | None:
+        """The epoch whose weights the folder holds."""
+        epochs = [record for record in self.history if record["step"]]
+        if recipe.keep == "last":
+            return epochs[-1] if epochs else None
+        return max(epochs, key=lambda record: (record["chrf"], -record["dev_loss"]), default=None)
+
+    def epochs_without_gain(self) -> int:
+        places = range(len(self.history))
+        best_score = max(places, key=lambda place: self.history[place]["chrf"])
+        best_loss = min(places, key=lambda place: self.history[place]["dev_loss"])
+        return places[-1] - max(best_score, best_loss)
+
+
+@dataclass
+class Progress:
+    step: int = 0
+    tokens: int = 0  # since the last evaluation
+    seconds: float = 0.0  # likewise
+
+
+@dataclass
+class Run:
+    students: list[Student]
+    recipe: Recipe
+    hardware: Hardware
+    batches: Batches
+    validation: Validation
+    data: Json  # what was read and dropped, and its fingerprint
+    listener: Listener
+    progress: Progress = field(default_factory=Progress)
+
+    @property
+    def steps(self) -> int:
+        by_epochs = self.recipe.epochs * len(self.batches)
+        return min(by_epochs, self.recipe.steps or by_epochs)
+
+    def go(self) -> bool:
+        """Train to the end, or until Ctrl-C or SIGTERM; say whether the end was reached."""
+        progress, last_saved = self.progress, time.monotonic()
+        if progress.step == 0 and (self.data["init"] or 0 in self.recipe.snapshots):
+            self._evaluate()
+        with _stop_requests() as stop:
+            while progress.step < self.steps:
+                self._advance()
+                due = time.monotonic() - last_saved >= self.recipe.checkpoint_seconds
+                stopping, saving = self.hardware.total(stop.is_set(), due)
+                if progress.step % len(self.batches) == 0 or progress.step == self.steps:
+                    if self._evaluate():
+                        self.listener.note(f"Stopped early: no gain in {self.recipe.patience} epochs.")
+                        break
+                elif stopping or saving:
+                    self._save(evaluated=False)
+                else:
+                    continue
+                last_saved = time.monotonic()
+                if stopping:
+                    return progress.step == self.steps
+        return True
+
+    def restore(self, tensors: dict[str, torch.Tensor], saved: Json) -> None:
+        self.progress = Progress(**saved["progress"])
+        for index, (student, own) in enumerate(zip(self.students, saved["students"], strict=True)):
+            prefix = f"{index}/"
+            student.learner.restore({k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)})
+            student.history, student.loss, student.created = own["history"], own["loss"], True
+
+    def _advance(self) -> None:
+        """Take one step on a CPU; on a GPU, take many before reading their loss."""
+        progress, started = self.progress, time.perf_counter()
+        losses = torch.zeros(len(self.students), device=self.hardware.device)
+        tokens = 0
+        for _ in range(_GPU_STEPS_BETWEEN_READINGS if losses.is_cuda else 1):
+            examples = self.batches.at(progress.step)
+            for index, student in enumerate(self.students):
+                # Seeding each step leaves no generator state to save.
+                torch.manual_seed(hash((self.recipe.seed, progress.step, self.hardware.rank)))
+                losses[index] += student.learner.learn(examples, learning_rate(self.recipe, progress.step, self.steps))
+            tokens += target_tokens(examples)
+            progress.step += 1
+            if progress.step % len(self.batches) == 0 or progress.step == self.steps:
+                break
+
+        totals = self.hardware.total(*losses.tolist())
+        if not all(map(math.isfinite, totals)):
+            raise self._diverged()
+        for student, loss in zip(self.students, totals, strict=True):
+            student.loss += loss
+        progress.tokens += tokens
+        progress.seconds += time.perf_counter() - started
+        self.listener.stepped(progress.step, self.steps, totals[0] / tokens, progress.tokens / progress.seconds)
+
+    def _evaluate(self) -> bool:
+        """Record an epoch and save; say whether patience has run out."""
+        progress, exhausted = self.progress, False
+        if self.hardware.leads:
+            for student in self.students:
+                record = {
+                    "epoch": math.ceil(progress.step / len(self.batches)),
+                    "step": progress.step,
+                    "loss": round(student.loss / progress.tokens, 4) if progress.tokens else None,
+                    "tokens_per_second": round(progress.tokens / progress.seconds) if progress.tokens else None,
+                    **self.validation.measure(student.learner.network),
+                }
+                if not math.isfinite(record["dev_loss"]):
+                    raise self._diverged()
+                student.history.append(record)
+                student.loss = 0.0
+                self.listener.evaluated(student.folder.name, record)
+            exhausted = all(0 < self.recipe.patience <= student.epochs_without_gain() for student in self.students)
+        progress.tokens, progress.seconds = 0, 0.0
+        if progress.step or 0 in self.recipe.snapshots:
+            self._save(evaluated=True)
+        return bool(self.hardware.total(exhausted)[0])
+
+    def _save(self, *, evaluated: bool) -> None:
+        """The state is written last. Whatever came before it, a resumed run writes again."""
+        if not self.hardware.leads:
+            return
+        if not all(student.learner.is_finite() for student in self.students):
+            raise self._diverged()
+        for student in reversed(self.students):
+            files = self._model_files(student, evaluated=evaluated)
+            if student is self.students[0]:
+                files[checkpoint.STATE] = self._state_file()
+            try:
+                (student.folder.update if student.created else student.folder.create)(files)
+            except OSError as error:
+                kept = " Its last checkpoint is whole, and --resume goes on from it." if student.created else ""
+                raise TrainingError(f"Cannot write to {student.folder.path}: {error.strerror}.{kept}") from error
+            student.created = True
+
+    def _model_files(self, student: Student, *, evaluated: bool) -> dict[str, bytes]:
+        kept, latest = student.kept(self.recipe), student.history[-1] if evaluated else None
+        names = [checkpoint.WEIGHTS] if kept is None or kept is latest else []
+        if latest and latest["epoch"] in self.recipe.snapshots:
+            names.append(checkpoint.snapshot_name(latest["epoch"]))
+        files = {} if student.created else student.blueprint.files()
+        for name in names:
+            files[name] = student.blueprint.weights_file(student.learner.network, getattr(torch, self.recipe.storage))
+        files[checkpoint.HISTORY] = checkpoint.history_file(student.history)
+        files[checkpoint.CARD] = model_card(student.folder.name, student.blueprint, self.recipe, self.data, kept).encode()
+        return files
+
+    def _state_file(self) -> bytes:
+        tensors = {
+            f"{index}/{name}": tensor
+            for index, student in enumerate(self.students)
+            for name, tensor in student.learner.state().items()
+        }
+        run = {
+            "recipe": self.recipe.model_dump(mode="json"),
+            "data": self.data,
+            "progress": asdict(self.progress),
+            "students": [{"history": student.history, "loss": student.loss} for student in self.students],
+        }
+        return checkpoint.state_file(tensors, run)
+
+    def _diverged(self) -> TrainingError:
+        return TrainingError(
+            f"The loss is no longer finite at step {self.progress.step}: try a lower learning_rate. "
+            "No checkpoint was overwritten."
+        )
+
+
+@contextmanager
+def _stop_requests() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a request, so that the step under way is finished and saved."""
+    requested = threading.Event()
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, lambda *_: requested.set()) for number in signals}
+    try:
+        yield requested
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)

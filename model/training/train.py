@@ -1,0 +1,170 @@
+"""Set up a training run: new, fine-tuned or resumed."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from vitrail.model.checkpoint import CONFIG, STATE, Blueprint, Folder, Json
+from vitrail.model.config import ModelConfig
+from vitrail.model.corpora.corpus import Corpus
+from vitrail.model.errors import InputError, TrainingError
+from vitrail.model.text.vocabulary import Vocabulary
+from vitrail.model.training.augment import shared_spans
+from vitrail.model.training.batches import Batches
+from vitrail.model.training.data import Examples, Text, clean, learn_vocabularies
+from vitrail.model.training.hardware import Hardware
+from vitrail.model.training.learner import Learner
+from vitrail.model.training.recipe import Recipe, resolve
+from vitrail.model.training.run import Listener, Run, Student
+from vitrail.model.training.validation import Validation
+
+TWIN_SUFFIX = "-fixed"
+
+_FREE_ON_RESUME = {"epochs", "steps", "patience", "snapshots", "checkpoint_seconds", "device", "arithmetic"}
+_PLACEHOLDER_LESSONS = 2000  # a network that met fewer placeholders in training is not trusted with any
+
+
+class Training:
+    """Checks the settings and the output folder at once, before any corpus is read."""
+
+    def __init__(
+        self,
+        out: Path,
+        settings: Mapping[str, Any],
+        *,
+        init: str | Path | None = None,
+        resume: bool = False,
+        overwrite: bool = False,
+    ) -> None:
+        self._settings = dict(settings)
+        self._out = Folder(out.resolve())
+        self._init = None if init is None or resume else Folder.find(init)
+        self._saved = self._saved_state() if resume else None
+        if self._saved:
+            self._settings = _resumed_settings(self._saved[1]["recipe"], self._settings)
+        elif self._init:
+            self._settings = _fine_tuning_settings(self._init, self._settings)
+        self.recipe = resolve(self._settings, fine_tuning=self._init is not None)
+
+        twin = Folder(self._out.path.with_name(self._out.name + TWIN_SUFFIX))
+        self.folders = [self._out, twin] if self.recipe.twin else [self._out]
+        self._origins = self.folders if resume else self._fine_tuned_from()
+        for folder in [] if resume else self.folders:
+            _check_output(folder.path, overwrite=overwrite)
+        self.hardware = Hardware.choose(self.recipe)
+
+    def prepare(self, corpora: Sequence[Corpus], dev: Corpus | None, listener: Listener) -> Run:
+        text = clean(corpora, dev, self.recipe)
+        recipe = resolve(self._settings, words=text.target_words, fine_tuning=self._init is not None)
+        blueprints = [origin.blueprint() for origin in self._origins]
+        source, target = (
+            (blueprints[0].source, blueprints[0].target) if blueprints else learn_vocabularies(text, recipe)
+        )
+        examples = Examples(text, source, target, recipe.max_length)
+        if not blueprints:
+            blueprints = _new_blueprints(text, examples, source, target, recipe)
+        if any(other.vocabulary_digest != blueprints[0].vocabulary_digest for other in blueprints):
+            raise InputError("The model and its twin have different vocabularies, so they cannot share batches.")
+
+        data = {
+            "init": self._init.name if self._init else None,
+            "read": text.read,
+            "dropped": dict(text.dropped + Counter(overlong=examples.overlong)),
+            "trained_on": examples.count,
+            "dev": len(text.dev),
+            "fingerprint": examples.fingerprint(),
+        }
+        students = [self._student(index, blueprint, recipe) for index, blueprint in enumerate(blueprints)]
+        batches = Batches(examples, blueprints[0], recipe)
+        validation = Validation(text.dev, recipe.samples, blueprints[0])
+        run = Run(students, recipe, self.hardware, batches, validation, data, listener)
+        if self._saved:
+            tensors, saved = self._saved
+            if saved["data"]["fingerprint"] != data["fingerprint"]:
+                raise TrainingError("This is not the data that the run began with: give the same corpora and --dev.")
+            run.data, self._saved = saved["data"], None
+            run.restore(tensors, saved)
+        return run
+
+    def _student(self, index: int, blueprint: Blueprint, recipe: Recipe) -> Student:
+        torch.manual_seed(recipe.seed)
+        network = blueprint.network(recipe.dropout).initialise()
+        if self._init:
+            self._origins[index].weights(blueprint).load_into(network)
+        return Student(self.folders[index], blueprint, Learner(network, recipe, self.hardware))
+
+    def _fine_tuned_from(self) -> list[Folder]:
+        if self._init is None:
+            return []
+        twin = self._init.path.with_name(self._init.path.name + TWIN_SUFFIX)
+        if self.recipe.twin and not twin.is_dir():
+            raise InputError(f"--twin with --init needs the twin to start from, and there is no {twin}.")
+        return [self._init, replace(self._init, path=twin)][: len(self.folders)]
+
+    def _saved_state(self) -> tuple[dict[str, torch.Tensor], Json]:
+        if not (self._out.path / STATE).exists():
+            raise TrainingError(f"There is no run to resume: {self._out.path} has no {STATE}.")
+        return self._out.training_state()
+
+
+def _resumed_settings(saved: Json, asked: Json) -> Json:
+    old = resolve(saved)
+    new = resolve(saved | asked | {"architecture": old.architecture | asked.get("architecture", {})})
+    for name in sorted(Recipe.model_fields.keys() - _FREE_ON_RESUME):
+        if getattr(old, name) != getattr(new, name):
+            raise InputError(f"The run began with {name} = {getattr(old, name)}, and cannot resume with another.")
+    length = {"steps": None} if "epochs" in asked else {"epochs": new.steps} if "steps" in asked else {}
+    return new.model_dump(mode="json") | {name: value for name, value in length.items() if name not in asked}
+
+
+def _fine_tuning_settings(origin: Folder, asked: Json) -> Json:
+    config = origin.config()
+    fixed = {
+        "preset": config.preset,
+        "languages": list(config.languages),
+        "architecture": config.architecture.model_dump(),
+    }
+    for name in (*fixed, "vocabulary_size"):
+        if name in asked and asked[name] != fixed.get(name):
+            raise InputError(f"--init keeps the {name} of '{origin.name}', so it cannot be set.")
+    return asked | fixed
+
+
+def _check_output(path: Path, *, overwrite: bool) -> None:
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        if not (path / CONFIG).exists():
+            raise TrainingError(f"{path} exists and is not a model folder: choose another --out.")
+        if not overwrite:
+            raise TrainingError(f"{path} already holds a model: add --resume or --overwrite, or choose another --out.")
+        Folder(path).config()  # any program may have a config.json; only a model is ours to replace
+    parent = next(parent for parent in path.parents if parent.exists())
+    if path.is_mount() or path == Path.cwd() or not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise TrainingError(f"Cannot create {path}: choose a new folder inside one that you can write to.")
+
+
+def _new_blueprints(
+    text: Text, examples: Examples, source: Vocabulary, target: Vocabulary, recipe: Recipe
+) -> list[Blueprint]:
+    sample = list(islice(text.pairs, 0, None, max(1, len(text.pairs) // 2000)))
+    spans_per_pair = sum(len(shared_spans(pair)) for pair in sample) / len(sample)
+    pairs_per_step = recipe.batch_tokens / (examples.targets.lengths().mean() + 1)
+    pairs_seen = min(len(examples.epoch) * recipe.epochs, (recipe.steps or float("inf")) * pairs_per_step)
+    lessons = pairs_seen * recipe.augment * 0.3 * spans_per_pair
+    shape = recipe.shape()
+    config = ModelConfig(
+        preset=recipe.preset,
+        languages=recipe.languages,
+        text_form=recipe.text_form,
+        placeholders=recipe.text_form == "pieces" and bool(lessons >= _PLACEHOLDER_LESSONS),
+        longest_source=int(examples.sources.lengths().max()),
+        longest_target=int(examples.targets.lengths().max()),
+        architecture=shape,
+    )
+    twin = config.model_copy(update={"architecture": shape.without_attention()})
+    return [Blueprint(each, source, target) for each in ([config, twin] if recipe.twin else [config])]
