@@ -35,7 +35,7 @@ from vitrail.model.text.vocabulary import Pieces, Vocabulary, Words
 
 CONFIG, WEIGHTS, STATE = "config.json", "model.safetensors", "state.safetensors"
 HISTORY, CARD, EVALUATION = "metrics.jsonl", "README.md", "evaluation.json"
-PIECES, SOURCE_WORDS, TARGET_WORDS = "pieces.model", "source.words", "target.words"
+VOCABULARY_FILES = PIECES, SOURCE_WORDS, TARGET_WORDS = "pieces.model", "source.words", "target.words"
 
 SHIPPED = Path(str(resources.files("vitrail.artifacts")))
 Json = dict[str, Any]
@@ -97,6 +97,10 @@ class Folder:
     @property
     def weights_name(self) -> str:
         return WEIGHTS if self.epoch is None else snapshot_name(self.epoch)
+
+    def exists(self) -> bool:
+        """Whether it looks like a model, whole or not."""
+        return any(os.path.lexists(f"{self.path}/{name}") for name in (CONFIG, WEIGHTS))
 
     def config(self) -> ModelConfig:
         with self._reading(CONFIG) as path:
@@ -219,12 +223,8 @@ class Weights:
 
 
 def folders_in(parent: Path) -> dict[str, Path]:
-    """The folders that look like models, whole or not, by name."""
-    return {
-        path.name: path
-        for path in sorted(parent.iterdir())
-        if not path.name.startswith(".") and any(os.path.lexists(path / name) for name in (CONFIG, WEIGHTS))
-    }
+    paths = sorted(parent.iterdir())
+    return {path.name: path for path in paths if not path.name.startswith(".") and Folder(path).exists()}
 
 
 def snapshot_name(epoch: int) -> str:
@@ -236,4 +236,6 @@ def history_file(history: list[Json]) -> bytes:
 
 
 def state_file(tensors: Mapping[str, Tensor], run: Json) -> bytes:
-    return safetensors.torch.save({name: value.cpu() for name, value in tensors.items()}, {"run": json.dumps(run)})
+    return safetensors.torch.save(
+        {name: value.cpu() for name, value in tensors.items()}, {"run": json.dumps(run)}
+    )

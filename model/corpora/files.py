@@ -61,9 +61,9 @@ class File:
             raise CorpusError(f"Cannot read {self}: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def decode_lines(lines: Iterable[bytes], name: str) -> Iterator[str]:
+def decode_lines(lines: Iterable[bytes], name: str, first: int = 1) -> Iterator[str]:
     """A binary stream ends its lines at LF alone, never at U+2028, U+0085 or a lone CR."""
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(lines, first):
         try:
             yield line.decode("utf-8-sig" if number == 1 else "utf-8")
         except UnicodeDecodeError:

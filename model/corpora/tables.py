@@ -16,7 +16,9 @@ Row = tuple[int, list[str]]  # line number, cells
 _SAMPLE = 200  # lines that decide the separator
 _HEADER_WITHIN = 12  # rows
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?')
-_CREDIT = re.compile(r"CC[ -]?(BY|0)|attribution|licen[cs]e|copyright|©|public domain|https?://|\.org\b", re.I)
+_CREDIT = re.compile(
+    r"CC[ -]?(BY|0)|attribution|licen[cs]e|copyright|©|public domain|https?://|\.org\b", re.I
+)
 
 
 def read_table(file: File, languages: Languages) -> Iterator[Pair]:
@@ -35,7 +37,9 @@ def read_table(file: File, languages: Languages) -> Iterator[Pair]:
             header, top = cells, top[place + 1 :]  # rows above a header are a title
             break
         if not could_head and _names_languages(cells, languages):
-            raise CorpusError(f"{file}, line {number}: this looks like a header, but the rows above look like pairs.")
+            raise CorpusError(
+                f"{file}, line {number}: this looks like a header, but the rows above look like pairs."
+            )
     else:
         columns = _unnamed_columns(top, file)
 
@@ -44,7 +48,9 @@ def read_table(file: File, languages: Languages) -> Iterator[Pair]:
         if cells == header:
             continue  # files that were joined end to end
         if len(cells) <= max(columns):
-            raise CorpusError(f"{file}, line {number}: there is no column {max(columns) + 1}; is a separator missing?")
+            raise CorpusError(
+                f"{file}, line {number}: there is no column {max(columns) + 1}; is a separator missing?"
+            )
         surplus = [cell for cell in cells[len(header) if header else target + 1 :] if cell.strip()]
         if surplus and (header or not _CREDIT.search(surplus[0])):
             raise CorpusError(
@@ -123,5 +129,7 @@ def _separator(sample: list[str], file: File, languages: Languages) -> str:
             "columns; give two line-aligned files as a.en,a.fr."
         )
     if regularity[first] == regularity[second]:
-        raise CorpusError(f"{file}, line 1: both '{first}' and '{second}' could be the separator; add a header.")
+        raise CorpusError(
+            f"{file}, line 1: both '{first}' and '{second}' could be the separator; add a header."
+        )
     return first

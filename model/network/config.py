@@ -28,6 +28,8 @@ class Architecture(BaseModel):
     def _sizes_fit(self) -> Self:
         if not self.bridge and self.encoder_size != self.state_size:
             raise ValueError("without a bridge, encoder_size must equal state_size")
+        if not self.bridge and (self.encoder_layers > 1 or self.layer_norm):
+            raise ValueError("a stacked or normalised encoder needs a bridge")
         if self.tied and self.output_size != self.embedding_size:
             raise ValueError("with tied embeddings, readout_size must equal embedding_size")
         if self.conditional and self.context == "none":

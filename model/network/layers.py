@@ -17,6 +17,10 @@ class Linear(nn.Module):
     def __call__(self, x: Tensor) -> Tensor:
         return functional.linear(x, self.weight, self.bias)
 
+    def rows(self, outputs: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The weights and biases of a few outputs."""
+        return self.weight[outputs], None if self.bias is None else self.bias[outputs]
+
 
 class Embedding(nn.Module):
     """One row for each token. A table that also scores the output has small rows, so it scales them."""

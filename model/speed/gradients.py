@@ -22,7 +22,9 @@ class _Gather(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *_: Tensor) -> tuple[Tensor | None, ...]:
-        x, gradient = (parts[0] if len(parts) == 1 else torch.cat(parts) for parts in zip(*ctx.uses, strict=True))
+        x, gradient = (
+            parts[0] if len(parts) == 1 else torch.cat(parts) for parts in zip(*ctx.uses, strict=True)
+        )
         ctx.uses.clear()
         return (gradient.t() @ x).float(), gradient.sum(0).float() if ctx.has_bias else None, None, None
 
@@ -78,7 +80,9 @@ def swap_in_training_layers(network: nn.Module) -> list[TrainingLinear]:
 
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, expected: Tensor, dtype: torch.dtype) -> Tensor:
+    def forward(
+        ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, expected: Tensor, dtype: torch.dtype
+    ) -> Tensor:
         to_weight, to_bias, to_x = torch.zeros_like(weight), torch.zeros_like(bias), []
         loss = x.new_zeros(())
         weight, bias = weight.to(dtype), bias.to(dtype)

@@ -28,13 +28,17 @@ class Int8Linear(nn.Module):
         super().__init__()
         self.bounded = layer.bounded
         self.offset = torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias.detach()
-        self.product = kernel(*quantise(layer.weight.detach()), self.offset if self.bounded else None)
+        self.integers, self.scale = quantise(layer.weight.detach())
+        self.product = kernel(self.integers, self.scale, self.offset if self.bounded else None)
 
     def __call__(self, x: Tensor) -> Tensor:
         if self.bounded:
             return self.product(x)
         scale = x.abs().amax(-1, keepdim=True).clamp_min_(_TINY)
         return self.product(x / scale).mul_(scale).add_(self.offset)
+
+    def rows(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
+        return self.integers[outputs] * self.scale[outputs, None], self.offset[outputs]
 
 
 def to_int8(network: Network, kernel: Kernel | None = None) -> Network:

@@ -32,3 +32,11 @@ def keep_freed_memory(*, all_of_it: bool = False) -> None:
     else:
         mallopt(_M_MMAP_THRESHOLD, 32 * _MEGABYTE)
         mallopt(_M_TRIM_THRESHOLD, 48 * _MEGABYTE)
+
+
+def use_all_cpus() -> None:
+    """Torch counts the host's cores, however few a container may use. A user's own setting stands."""
+    import torch
+
+    if "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))

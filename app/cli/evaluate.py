@@ -1,0 +1,137 @@
+"""vitrail evaluate"""
+
+import csv
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from vitrail.app.cli.options import BareOption, BeamOption, DeviceOption, PrecisionOption, load
+from vitrail.model.errors import CorpusError, InputError
+
+if TYPE_CHECKING:
+    from vitrail.model.translator import Translator
+
+Json = dict[str, Any]
+
+
+def evaluate(
+    corpus: Annotated[str, Argument(help="A file of pairs, or two files as a.en,a.fr.")],
+    models: Annotated[
+        list[str] | None,
+        Option("--model", metavar="MODEL", help="Repeat it to compare models with the first."),
+    ] = None,
+    beam: BeamOption = 1,
+    precision: PrecisionOption = None,
+    bare: BareOption = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    segments: Annotated[
+        Path | None, Option(metavar="FILE", help="Every sentence, worst first: .tsv, .csv or .jsonl.")
+    ] = None,
+    plot: Annotated[Path | None, Option(metavar="FILE", help="BLEU by length: .svg, .png or .pdf.")] = None,
+    gold: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Score word alignment against these links; CORPUS has 'a ||| b' lines."),
+    ] = None,
+    save: Annotated[bool, Option("--save", help="Keep the scores in each model's folder.")] = False,
+    device: DeviceOption = "cpu",
+) -> None:
+    """Score one model, or compare several."""
+    from vitrail.model.corpora.reading import open_corpus
+    from vitrail.model.evaluation import scores
+
+    for path in (segments, plot):
+        if path and (gold or not path.parent.is_dir()):
+            raise InputError(
+                "--gold cannot go with --segments or --plot."
+                if gold
+                else f"There is no folder {path.parent}."
+            )
+    if plot and plot.suffix.lower() not in (".svg", ".png", ".pdf"):
+        raise InputError("--plot needs a file that ends in .svg, .png or .pdf.")
+    translators = [load(model, device) for model in models or ["en-fr"]]
+    if save and any(translator.model.folder.epoch is not None for translator in translators):
+        raise InputError("--save is for a model's own weights, not for a snapshot.")
+
+    if gold:
+        name, reports = (
+            Path(corpus).name,
+            [_alignment_report(each, Path(corpus), gold, precision) for each in translators],
+        )
+    else:
+        languages = {translator.model.config.languages for translator in translators}
+        if len(languages) > 1:
+            raise InputError("The models translate different languages, so one corpus cannot score them all.")
+        opened = open_corpus(corpus, languages.pop())
+        name, pairs = opened.name, list(opened.pairs)
+        if not pairs:
+            raise CorpusError(f"{name} has no pairs.")
+        systems = [
+            scores.System.run(each, pairs, beam=beam, precision=precision, bare=bare) for each in translators
+        ]
+        reports = scores.score(systems)
+        if segments:
+            _write_segments(segments, [row for system in systems for row in scores.segments(system)])
+        if plot:
+            from vitrail.model.evaluation.plots import draw_by_length, figure
+
+            with figure(plot) as [panel]:
+                draw_by_length(panel, reports)
+
+    print(json.dumps({"corpus": name, "results": reports}, indent=2) if as_json else _table(reports))
+    for translator, report in zip(translators, reports, strict=True) if save else ():
+        translator.model.folder.save_evaluation(
+            name + f", beam {beam}" * (beam > 1) + ", bare" * bare, report
+        )
+
+
+def _alignment_report(translator: "Translator", pairs_path: Path, gold_path: Path, precision: Any) -> Json:
+    from vitrail.model.evaluation.aer import alignment_scores, read_gold
+
+    pairs, golds = read_gold(pairs_path, gold_path)
+    links = [alignment.links for alignment in translator.start_aligning(pairs, precision).result()]
+    about = {"model": translator.name, "revision": translator.model.weights.revision, "sentences": len(pairs)}
+    return about | alignment_scores(links, golds)
+
+
+def _table(reports: list[Json]) -> str:
+    if "aer" in reports[0]:
+        return "\n".join(
+            f"{r['model']}: AER {r['aer']}  precision {r['precision']}  recall {r['recall']}" for r in reports
+        )
+    lines = []
+    for report in reports:
+        lines.append(f"{report['model']}: BLEU {report['bleu']:.2f}  chrF {report['chrf']:.2f}")
+        lines.append(f"  {report['precision']}, beam {report['beam']}; references: {report['references']}")
+        if test := report.get("paired_test"):
+            lines.append(
+                f"  against {test['against']}, by paired bootstrap: p = {test['bleu_p']} (BLEU), {test['chrf_p']} (chrF)"
+            )
+        lines.append("  source words  sentences   BLEU  95% interval")
+        lines += [
+            f"  {group['words']:>12}  {group['sentences']:>9}  {group['bleu']:5.1f}  "
+            f"{group['interval'][0]:.1f} to {group['interval'][1]:.1f}"
+            for group in report["by_length"]
+        ]
+    return "\n".join(
+        [*lines, f"BLEU|{reports[0]['bleu_signature']}", f"chrF2|{reports[0]['chrf_signature']}"]
+    )
+
+
+def _write_segments(path: Path, rows: list[Json]) -> None:
+    suffix = path.suffix.lower()
+    with path.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
+        if suffix in (".jsonl", ".json"):
+            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+        else:
+            writer = csv.writer(file, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n")
+            writer.writerows([rows[0], *([_inert(cell) for cell in row.values()] for row in rows)])
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = " ".join(cell.split())
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

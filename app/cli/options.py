@@ -1,0 +1,28 @@
+"""Options that several commands share."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from vitrail.model.speed.machine import keep_freed_memory
+
+if TYPE_CHECKING:
+    from vitrail.model.translator import Translator
+
+ModelOption = Annotated[str, Option("--model", metavar="MODEL", help="A shipped model's name, or a folder.")]
+BeamOption = Annotated[int, Option("--beam", metavar="K", help="The width of the search; 1 is greedy.")]
+PrecisionOption = Annotated[
+    Literal["int8", "float32"] | None,
+    Option("--precision", help="By default int8, but float32 for tutorial models."),
+]
+DeviceOption = Annotated[Literal["cpu", "cuda"], Option("--device", help="CUDA computes in float32.")]
+BareOption = Annotated[
+    bool, Option("--bare", help="Give the network each line as one sentence, with no guards.")
+]
+
+
+def load(model: str, device: str = "cpu") -> "Translator":
+    from vitrail.model.translator import Translator
+
+    keep_freed_memory()
+    return Translator.load(model, device=device)

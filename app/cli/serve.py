@@ -1,0 +1,64 @@
+"""vitrail serve"""
+
+import os
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from vitrail.model.errors import InputError, first_problem
+
+
+def serve(
+    host: Annotated[
+        str | None, Option(help="By default 127.0.0.1, so only this machine can connect.")
+    ] = None,
+    port: Annotated[int | None, Option(help="By default 8000.")] = None,
+    models: Annotated[Path | None, Option(metavar="DIR", help="Also serve each model folder in DIR.")] = None,
+    default_model: Annotated[str | None, Option(metavar="NAME", help="By default en-fr.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Processes; they share out the CPUs.")] = None,
+    root_path: Annotated[str | None, Option(help="The prefix under which a proxy serves it.")] = None,
+    cors_origins: Annotated[
+        str | None, Option(help="Web origins that may call it, with commas between.")
+    ] = None,
+) -> None:
+    """Serve the API and the inspection page.
+
+    Each option is also a variable, such as VITRAIL_DEFAULT_MODEL. Set VITRAIL_API_KEY to require a key.
+    """
+    given: dict[str, Any] = {name: value for name, value in locals().items() if value is not None}
+
+    import uvicorn
+    from pydantic import ValidationError
+
+    from vitrail.app.settings import Settings
+
+    try:
+        settings = Settings(**given)
+    except ValidationError as error:
+        raise InputError(f"Invalid setting: {first_problem(error)}.") from None
+    # Uvicorn's access log would hold query strings. Idle connections outlast a proxy's, so that it closes first.
+    server: dict[str, Any] = {"host": settings.host, "port": settings.port, "access_log": False, "ws": "none"}
+    server["timeout_keep_alive"] = 75
+
+    if settings.workers == 1:
+        from vitrail.app.main import create_app
+
+        return uvicorn.run(create_app(settings), **server)
+
+    from vitrail.app.catalogue import Catalogue
+
+    Catalogue(settings.models, settings.default_model).entry(
+        settings.default_model
+    )  # fail once, not in each worker
+    with tempfile.TemporaryDirectory(prefix="vitrail-metrics-") as metrics:
+        os.environ.update({f"VITRAIL_{name.upper()}": str(value) for name, value in given.items()})
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        return uvicorn.run(
+            "vitrail.app.main:create_app",
+            factory=True,
+            workers=settings.workers,
+            timeout_worker_healthcheck=60,
+            **server,
+        )

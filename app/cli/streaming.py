@@ -1,0 +1,70 @@
+"""Lines from stdin to stdout in constant memory: in large batches from a file, and at once from a person."""
+
+import os
+import queue
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
+
+from vitrail.model.corpora.files import decode_lines
+from vitrail.model.errors import CorpusError
+
+if TYPE_CHECKING:
+    from vitrail.model.translator import Job
+
+Result = TypeVar("Result")
+
+_READ_BYTES = 1 << 17
+_MOST_LINES = 4096  # in one job
+_LONGEST_LINE = 8_000_000  # bytes
+
+
+def stream(start: Callable[[list[str], int], "Job[list[Result]]"], render: Callable[[Result], str]) -> None:
+    """`start` is given lines, and the number of the first. One job is prepared while another runs."""
+    jobs: queue.Queue[tuple[Job[list[Result]], int] | Exception | None] = queue.Queue(maxsize=1)
+
+    def feed() -> None:
+        try:
+            number = 1
+            for lines in _available_lines():
+                text: list[str] = []
+                try:
+                    text += (line for line in decode_lines(lines, "stdin", number))
+                finally:  # what came before a bad line is still answered
+                    jobs.put((start(text, number), sum(map(len, lines)) + len(lines)))
+                number += len(lines)
+            jobs.put(None)
+        except Exception as error:
+            jobs.put(error)
+
+    threading.Thread(target=feed, daemon=True).start()
+    columns = TextColumn("{task.fields[lines]:,} lines"), BarColumn(), TimeRemainingColumn()
+    is_watched = sys.stderr.isatty() and not sys.stdin.isatty() and not sys.stdout.isatty()
+    with Progress(
+        *columns, console=Console(stderr=True), disable=not is_watched, redirect_stdout=False
+    ) as progress:
+        task, written = progress.add_task("", total=os.fstat(0).st_size or None, lines=0), 0
+        while item := jobs.get():
+            if isinstance(item, Exception):
+                raise item
+            results = item[0].result()
+            sys.stdout.buffer.write("".join(f"{render(result)}\n" for result in results).encode())
+            sys.stdout.buffer.flush()
+            written += len(results)
+            progress.update(task, advance=item[1], lines=written)
+
+
+def _available_lines() -> Iterator[list[bytes]]:
+    """Whatever whole lines have arrived, without their LF. It never waits for more while it has some."""
+    rest = b""
+    while chunk := os.read(0, _READ_BYTES):
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from (lines[start : start + _MOST_LINES] for start in range(0, len(lines), _MOST_LINES))
+        if len(rest) > _LONGEST_LINE:
+            raise CorpusError(f"A line on stdin is longer than {_LONGEST_LINE:,} bytes.")
+    if rest:
+        yield [rest]

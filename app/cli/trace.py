@@ -1,0 +1,55 @@
+"""vitrail trace and vitrail walkthrough"""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from vitrail.app.cli.options import BeamOption, ModelOption, load
+from vitrail.model.errors import InputError
+
+_STORY = ("*.embedding", "*state", "encoder.annotations", "attention.*", "decoder.*cell.input")
+
+
+def trace(
+    text: Annotated[str, Argument()],
+    model: ModelOption = "en-fr",
+    beam: BeamOption = 1,
+    target: Annotated[
+        str | None, Option(metavar="TEXT", help="Force this translation, and score it.")
+    ] = None,
+    points: Annotated[
+        str | None, Option(help="Names or globs, with commas between; '*' is everything.")
+    ] = None,
+    precision: Annotated[Literal["int8", "float32"], Option()] = "float32",
+    as_json: Annotated[bool, Option("--json", help="Print what GET /trace returns.")] = False,
+    svg: Annotated[Path | None, Option(metavar="FILE", help="Save the attention heat map.")] = None,
+) -> None:
+    """Print a translation stage by stage, with shapes and values."""
+    from fnmatch import filter as matching
+
+    from vitrail.app.cli.stories import tell_trace
+
+    translator = load(model)
+    if svg and not translator.model.config.architecture.has_attention:
+        raise InputError(f"Model '{translator.name}' has no attention, so there is no heat map for --svg.")
+    story = [pattern for pattern in _STORY if matching(translator.model.points, pattern)]
+    chosen = [name.strip() for name in points.split(",")] if points else None if as_json else story
+    result = translator.trace(text, beam=beam, target=target, points=chosen, precision=precision)
+    if svg:
+        svg.write_text(result.heat_map(text), encoding="utf-8")
+    if as_json:
+        sys.stdout.buffer.write(result.to_json() + b"\n")
+    else:
+        tell_trace(text, result, translator.model.points)
+
+
+def walkthrough(
+    plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False,
+) -> None:
+    """Print one training step of a toy network, every number of it."""
+    from vitrail.app.cli.stories import tell_walkthrough
+    from vitrail.model.inspection.walkthrough import walk_through
+
+    tell_walkthrough(walk_through(attention=not plain))

@@ -1,0 +1,73 @@
+"""The application."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.gzip import GZipMiddleware
+
+from vitrail.app.errors import explain_errors
+from vitrail.app.gate import Gate
+from vitrail.app.routes import inspection, libretranslate, models, operations, pages, translation
+from vitrail.app.service import Service
+from vitrail.app.settings import Settings
+from vitrail.model.speed.machine import keep_freed_memory
+
+_DESCRIPTION = """A translator that you can see through.
+
+Spans are `[start, end)` in code points, so JavaScript must index `[...text]`, not the string.
+Indexes count from 0. An error is `{"error": "the cause"}`."""
+
+
+class _App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        schema = super().openapi()
+        if self.state.service.settings.api_key:
+            schema["components"]["securitySchemes"] = {"key": {"type": "http", "scheme": "bearer"}}
+            schema["security"] = [{"key": []}]
+        return schema
+
+
+def create_app(settings: Settings | None = None) -> FastAPI:
+    """Loads the default model, so a service that cannot translate never starts."""
+    settings = settings or Settings()
+    keep_freed_memory()
+    service = Service(settings)
+    model = service.catalogue.load(None).model
+    model.network(model.precision(None))
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        gc.freeze()  # or each full collection would walk all of torch, and stall every request
+        yield
+        service.scheduler.close()
+
+    app = _App(
+        title="Vitrail",
+        version=version("vitrail"),
+        description=_DESCRIPTION,
+        root_path=settings.root_path,
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+    )
+    app.state.service = service
+    for routes in (translation, inspection, models, libretranslate, operations, pages):
+        app.include_router(routes.router)
+    explain_errors(app)
+    app.add_middleware(GZipMiddleware, minimum_size=16_000, compresslevel=1)
+    app.add_middleware(Gate)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["Retry-After"],
+        )
+    return app

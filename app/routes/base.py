@@ -1,0 +1,51 @@
+"""What the routes of Vitrail's own API share: the key, JSON in and JSON out."""
+
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import Field
+
+from vitrail.app.errors import ERRORS
+from vitrail.app.service import require_key
+from vitrail.model.results import to_json
+
+ModelName = Annotated[str | None, Field(max_length=300, description="A name from /models, or NAME@EPOCH.")]
+
+
+def parse_json(body: bytes) -> Any:
+    """Unlike the standard library, orjson refuses lone surrogates, NaN and bottomless nesting."""
+    try:
+        return orjson.loads(body.removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        raise HTTPException(422, f"The body is not valid JSON: {error}.") from None
+
+
+def json_reply(value: object) -> Response:
+    """Replies are built from typed results, so they skip FastAPI's slow second validation."""
+    return Response(to_json(value), media_type="application/json")
+
+
+class _JsonRequest(Request):
+    async def json(self) -> Any:
+        return parse_json(await self.body())
+
+
+class _KeyedJsonRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def checked(request: Request) -> Response:
+            require_key(request)
+            # Every body here is JSON, whatever it is labelled: `curl -d` labels it a form.
+            headers = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+            request.scope["headers"] = [*headers, (b"content-type", b"application/json")]
+            return await handle(_JsonRequest(request.scope, request.receive))
+
+        return checked
+
+
+def api_router(tag: str) -> APIRouter:
+    return APIRouter(tags=[tag], route_class=_KeyedJsonRoute, responses=ERRORS)

@@ -1,0 +1,124 @@
+"""/trace, /align and /influence."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import Query, Request, Response
+from pydantic import ConfigDict, Field
+
+from vitrail.app.routes.base import ModelName, api_router, json_reply
+from vitrail.app.routes.translation import translate_texts
+from vitrail.app.service import Served
+from vitrail.model.config import Precision
+from vitrail.model.inspection.points import Point
+from vitrail.model.options import Beam, Checked, Sentence, Steps, Top, TraceOptions
+from vitrail.model.results import Influence, Translation, WordAlignment
+from vitrail.model.translator import checked
+
+router = api_router("Inspect")
+
+_NPZ = "application/x-npz"
+_OR_NPZ: dict[int | str, dict[str, Any]] = {200: {"content": {_NPZ: {}}}}
+
+
+class TraceQuery(Checked):
+    text: str = Field(examples=["I am cold."])
+    model: ModelName = None
+    precision: Precision | None = None
+    beam: Beam = 1
+    target: Sentence | None = None
+    points: str | None = Field(None, description="Names or globs, with commas between them.")
+    steps: Steps | None = None
+    top: Top = 5
+    output: Literal["json", "npz"] = "json"
+
+
+class TraceRequest(TraceOptions):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "text": "He has a red car.",
+                    "edits": [{"point": "attention.weights", "op": "mask", "positions": [3]}],
+                }
+            ]
+        }
+    )
+
+    text: str
+    model: ModelName = None
+
+
+class AlignRequest(Checked):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"source": "a red car", "target": "une voiture rouge"}]}
+    )
+
+    source: Sentence
+    target: Sentence
+    model: ModelName = None
+    precision: Precision | None = None
+
+
+class InfluenceRequest(Checked):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "He has a red car."}]})
+
+    text: Sentence
+    model: ModelName = None
+    precision: Precision | None = None
+    beam: Beam = 1
+    target: Sentence | None = None
+
+
+@router.get("/trace", response_model=Translation, responses=_OR_NPZ)
+async def trace_by_query(
+    query: Annotated[TraceQuery, Query()], request: Request, service: Served
+) -> Response:
+    """A translation with its hidden states, its best candidates and any other trace point."""
+    points = (
+        None if query.points is None else [name.strip() for name in query.points.split(",") if name.strip()]
+    )
+    return await trace(checked(TraceRequest, query.model_dump() | {"points": points}), request, service)
+
+
+@router.post("/trace", response_model=Translation, responses=_OR_NPZ)
+async def trace(body: TraceRequest, request: Request, service: Served) -> Response:
+    """The same, and also with forced tokens or edited values."""
+
+    def render(results: list[Translation]) -> Response:
+        if body.output == "json":
+            return json_reply(results[0].fields())
+        return Response(
+            results[0].to_npz(), 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ
+        )
+
+    return await translate_texts(request, service, body.model, [body.text], body, render)
+
+
+@router.get("/trace/points", response_model=list[Point])
+async def trace_points(service: Served, model: str | None = None) -> Response:
+    """Every value that can be traced or edited, in the order in which the network makes them."""
+    return json_reply(list((await service.translator(model)).model.points.values()))
+
+
+@router.post("/align", response_model=WordAlignment)
+async def align(body: AlignRequest, request: Request, service: Served) -> Response:
+    """Link the words of a sentence and of its translation. This is more accurate than raw attention."""
+    translator = await service.translator(body.model)
+    return await service.run(
+        request,
+        lambda: translator.start_aligning([(body.source, body.target)], body.precision),
+        lambda results: json_reply(results[0]),
+        characters=len(body.source) + len(body.target),
+    )
+
+
+@router.post("/influence", response_model=Influence)
+async def influence(body: InfluenceRequest, request: Request, service: Served) -> Response:
+    """How far each prediction moves when one source token, or the whole source, is blanked."""
+    translator = await service.translator(body.model)
+    return await service.run(
+        request,
+        lambda: translator.start_influence(body.text, body.beam, body.target, body.precision),
+        json_reply,
+        characters=len(body.text),
+    )

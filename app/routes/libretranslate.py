@@ -1,0 +1,138 @@
+"""The LibreTranslate protocol, for clients that take /libretranslate/ as their base URL."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from anyio import to_thread
+from fastapi import APIRouter, HTTPException, Request, Response
+from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+
+from vitrail.app.errors import LIBRETRANSLATE, documented
+from vitrail.app.limits import MAX_BODY_BYTES, MAX_TEXTS
+from vitrail.app.routes.base import json_reply, parse_json
+from vitrail.app.routes.translation import translate_texts
+from vitrail.app.service import Served, Service, bearer_key
+from vitrail.model.errors import InputError, first_problem
+from vitrail.model.options import MAX_BEAM, Options
+from vitrail.model.results import Translation
+from vitrail.model.text.detection import detect
+from vitrail.model.text.languages import language_name
+
+_ERRORS = {400: "The request cannot be served.", 403: "The API key is wrong.", 503: "The service is busy."}
+router = APIRouter(prefix=LIBRETRANSLATE, tags=["LibreTranslate"], responses=documented(_ERRORS))
+
+Fields = TypeVar("Fields", bound="DetectFields")
+_SURE = 90  # percent; with less, `auto` assumes a language that can be translated
+
+
+class DetectFields(BaseModel):
+    q: Annotated[str, Field(min_length=1)] | Annotated[list[str], Field(min_length=1, max_length=MAX_TEXTS)]
+    api_key: str | None = None
+
+    @property
+    def texts(self) -> list[str]:
+        return self.q if isinstance(self.q, list) else [self.q]
+
+
+class TranslateFields(DetectFields):
+    source: str = Field(min_length=1, max_length=20)
+    target: str = Field(min_length=1, max_length=20)
+    format: Annotated[Literal["text", "html"], BeforeValidator(lambda value: value or "text")] = "text"
+    alternatives: Annotated[int, BeforeValidator(lambda value: value or 0), Field(lt=MAX_BEAM)] = 0
+
+
+def _body(fields: type[BaseModel], example: dict[str, str]) -> dict[str, Any]:
+    return {
+        "requestBody": {
+            "content": {"application/json": {"schema": fields.model_json_schema(), "example": example}}
+        }
+    }
+
+
+async def _read(kind: type[Fields], request: Request, service: Service) -> Fields:
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower().endswith("json"):
+        given = parse_json(await request.body())
+    else:
+        async with request.form(max_files=0, max_part_size=MAX_BODY_BYTES) as form:
+            # The query wins over the form, and the first of a repeated key wins.
+            given = dict(reversed([*request.query_params.multi_items(), *form.multi_items()]))
+    try:
+        fields = kind.model_validate(given)
+    except ValidationError as error:
+        raise InputError(f"Invalid request: {first_problem(error)}.") from None
+    key = fields.api_key or bearer_key(request)
+    if not service.accepts(key):
+        raise (
+            HTTPException(403, "The API key is wrong.")
+            if key
+            else HTTPException(400, "This service needs an api_key.")
+        )
+    return fields
+
+
+def _detection(texts: list[str], languages: set[str]) -> list[dict[str, Any]]:
+    return [{"confidence": percent, "language": code} for code, percent in detect(" ".join(texts), languages)]
+
+
+@router.post(
+    "/translate", openapi_extra=_body(TranslateFields, {"q": "I am cold.", "source": "en", "target": "fr"})
+)
+async def translate(request: Request, service: Served) -> Response:
+    """Fields come as JSON, as a form or in the query string."""
+    fields, pairs = (
+        await _read(TranslateFields, request, service),
+        await to_thread.run_sync(service.catalogue.pairs),
+    )
+    source, target = fields.source.lower(), fields.target.lower()
+    languages = {code for pair in pairs for code in pair}
+    columns: dict[str, list[Any]] = {}
+    if source == "auto":
+        ranking = await to_thread.run_sync(_detection, fields.texts, languages)
+        usable = (
+            each for each in ranking if each["confidence"] >= _SURE or (each["language"], target) in pairs
+        )
+        detected = next(usable, ranking[0])
+        source, columns["detectedLanguage"] = detected["language"], [detected] * len(fields.texts)
+
+    def reply(translations: list[str], alternatives: list[list[str]]) -> Response:
+        extra = {"alternatives": alternatives} if fields.alternatives > 0 else {}
+        items: dict[str, list[Any]] = {"translatedText": translations, **columns, **extra}
+        return json_reply(
+            items if isinstance(fields.q, list) else {key: each[0] for key, each in items.items()}
+        )
+
+    if (source, target) not in pairs:
+        if source == target and source in languages:
+            return reply(fields.texts, [[] for _ in fields.texts])
+        served = ", ".join(f"{first} to {second}" for first, second in pairs)
+        raise InputError(f"No model translates from '{source}' to '{target}'; this service has {served}.")
+    alternatives = max(0, fields.alternatives) if fields.format == "text" else 0
+    options = Options(format=fields.format, alternatives=alternatives, include=[])
+
+    def render(results: list[Translation]) -> Response:
+        return reply([each.translation for each in results], [each.whole_alternatives() for each in results])
+
+    return await translate_texts(request, service, pairs[source, target], fields.texts, options, render)
+
+
+@router.post("/detect", openapi_extra=_body(DetectFields, {"q": "Il fait froid."}))
+async def detect_language(request: Request, service: Served) -> Response:
+    """Which of the served languages a text is in, likeliest first."""
+    fields, pairs = (
+        await _read(DetectFields, request, service),
+        await to_thread.run_sync(service.catalogue.pairs),
+    )
+    ranking = await to_thread.run_sync(_detection, fields.texts, {code for pair in pairs for code in pair})
+    return json_reply([ranking[0], *(each for each in ranking[1:] if each["confidence"] >= 1)])
+
+
+@router.get("/languages")
+def list_languages(service: Served) -> list[dict[str, str | list[str]]]:
+    pairs = service.catalogue.pairs()
+    return [
+        {
+            "code": code,
+            "name": language_name(code),
+            "targets": sorted(second for first, second in pairs if first == code),
+        }
+        for code in sorted({code for pair in pairs for code in pair})
+    ]

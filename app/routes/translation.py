@@ -1,0 +1,73 @@
+"""POST /translate and POST /translate/batch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from fastapi import Request, Response
+from pydantic import ConfigDict, Field
+
+from vitrail.app.limits import MAX_SENTENCES, MAX_TEXTS
+from vitrail.app.routes.base import ModelName, api_router, json_reply
+from vitrail.app.service import Served, Service
+from vitrail.model.options import Options, TraceOptions
+from vitrail.model.results import Translation
+
+router = api_router("Translate")
+
+
+class TranslateRequest(Options):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "I am cold."}]})
+
+    text: str
+    model: ModelName = None
+
+
+class BatchRequest(Options):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"texts": ["Good night!", "I am cold."], "include": []}]}
+    )
+
+    texts: list[str] = Field(max_length=MAX_TEXTS)
+    model: ModelName = None
+
+
+@dataclass
+class BatchReply:
+    results: list[Translation]
+
+
+async def translate_texts(
+    request: Request,
+    service: Service,
+    model: str | None,
+    texts: list[str],
+    options: Options,
+    render: Callable[[list[Translation]], Response],
+) -> Response:
+    translator = await service.translator(model)
+    has_tensors = "states" in options.include or isinstance(options, TraceOptions)
+    return await service.run(
+        request,
+        lambda: translator.start(texts, options, MAX_SENTENCES),
+        render,
+        characters=sum(map(len, texts)),
+        heavy=has_tensors or len(texts) + len(options.glossary) > 100,
+    )
+
+
+@router.post("/translate", response_model=Translation)
+async def translate(body: TranslateRequest, request: Request, service: Served) -> Response:
+    """Translate a text of any number of sentences and lines, keeping its layout."""
+    return await translate_texts(
+        request, service, body.model, [body.text], body, lambda results: json_reply(results[0].fields())
+    )
+
+
+@router.post("/translate/batch", response_model=BatchReply)
+async def translate_batch(body: BatchRequest, request: Request, service: Served) -> Response:
+    """Translate many texts. Each result is what `/translate` gives for that text alone."""
+
+    def render(results: list[Translation]) -> Response:
+        return json_reply({"results": [result.fields() for result in results]})
+
+    return await translate_texts(request, service, body.model, body.texts, body, render)

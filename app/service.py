@@ -1,0 +1,98 @@
+"""What every route needs: models by name, and jobs run without blocking the event loop."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, HTTPException, Request
+from starlette.requests import ClientDisconnect
+
+from vitrail.app import limits
+from vitrail.app.catalogue import Catalogue
+from vitrail.app.settings import Settings
+from vitrail.model.errors import TooLargeError
+from vitrail.model.scheduler import Scheduler
+from vitrail.model.speed.machine import cpu_count
+from vitrail.model.translator import Job, Translator
+
+Result = TypeVar("Result")
+Reply = TypeVar("Reply")
+
+_LIGHT = 1000  # characters: less than this is prepared faster than it could be handed to a thread
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.scheduler = Scheduler(max(1, cpu_count() // settings.workers), limits.MAX_WAITING_TOKENS)
+        self.catalogue = Catalogue(settings.models, settings.default_model, self.scheduler)
+        self._heavy_work = CapacityLimiter(2)
+
+    def accepts(self, key: str | None) -> bool:
+        wanted = self.settings.api_key
+        offered = (key or "").encode(errors="replace")
+        return wanted is None or secrets.compare_digest(offered, wanted.get_secret_value().encode())
+
+    async def translator(self, name: str | None) -> Translator:
+        return self.catalogue.ready(name) or await to_thread.run_sync(self.catalogue.load, name)
+
+    async def run(
+        self,
+        request: Request,
+        start: Callable[[], Job[Result]],
+        render: Callable[[Result], Reply],
+        *,
+        characters: int,
+        heavy: bool = False,
+    ) -> Reply:
+        """Queue a job and render its result. If the client leaves meanwhile, the job is dropped."""
+        if characters > limits.MAX_CHARACTERS:
+            raise TooLargeError(
+                f"The text has {characters:,} characters; the limit is {limits.MAX_CHARACTERS:,}."
+            )
+
+        def checked_start() -> Job[Result]:
+            self.scheduler.check_room()
+            return start()
+
+        heavy = heavy or characters > _LIGHT
+        job = await self._call(checked_start, heavy)
+        finished, left = asyncio.wrap_future(job.future), asyncio.create_task(_disconnection(request))
+        try:
+            await asyncio.wait([finished, left], return_when=asyncio.FIRST_COMPLETED)
+            if not finished.done():
+                raise ClientDisconnect
+            finished.result()
+        finally:
+            left.cancel()
+            finished.cancel()
+        return await self._call(lambda: render(job.result()), heavy)
+
+    async def _call(self, function: Callable[[], Result], heavy: bool) -> Result:
+        return await to_thread.run_sync(function, limiter=self._heavy_work) if heavy else function()
+
+
+async def _disconnection(request: Request) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Served = Annotated[Service, Depends(_service)]
+
+
+def bearer_key(request: Request) -> str | None:
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else None
+
+
+def require_key(request: Request) -> None:
+    if not request.app.state.service.accepts(bearer_key(request)):
+        message = "This service needs its API key, as the header 'Authorization: Bearer KEY'."
+        raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})

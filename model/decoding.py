@@ -1,0 +1,224 @@
+"""What a worker does with a batch of sentences: search, check, try again, and finish."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from vitrail.model.config import Precision
+from vitrail.model.inspection.alignment import Alignment, Side, align
+from vitrail.model.inspection.diagnosis import Diagnosis, diagnose
+from vitrail.model.inspection.edits import Editor
+from vitrail.model.inspection.points import Point
+from vitrail.model.inspection.recorder import Array, Recorder
+from vitrail.model.model import Model
+from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.options import Edit, parse_range
+from vitrail.model.search.beam import beam_search
+from vitrail.model.search.greedy import greedy_search
+from vitrail.model.search.hypothesis import Found, Hypothesis, Task
+from vitrail.model.text.finishing import Faults, Output, find_faults, finish
+from vitrail.model.text.rewrite import Span
+from vitrail.model.text.segments import LETTER, Source
+from vitrail.model.text.vocabulary import END
+
+_RETRY_BEAM = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Order:
+    """One sentence to decode."""
+
+    source: Source
+    aligned: bool = False
+    forced: Sequence[int] = ()
+    edits: Sequence[Edit] = ()
+
+
+@dataclass
+class Reading:
+    """One hypothesis for one source, and the record of the search that found it."""
+
+    model: Model
+    source: Source
+    hypothesis: Hypothesis
+    recorder: Recorder
+    place: int  # in the recorder's batch
+
+    @cached_property
+    def written(self) -> str:
+        return self.model.blueprint.target.decode(self.hypothesis.words)
+
+    @cached_property
+    def source_spans(self) -> list[Span]:
+        return self.model.blueprint.source.spans(self.source.ids[:-1], self.source.text.text)
+
+    @cached_property
+    def target_spans(self) -> list[Span]:
+        return self.model.blueprint.target.spans(self.hypothesis.words, self.written)
+
+    @cached_property
+    def attention(self) -> Array | None:
+        return self.recorder.attention(self.place, self.hypothesis)
+
+    @cached_property
+    def faults(self) -> Faults:
+        found = find_faults(self.source, self.written)
+        return Faults(found.guards, found.others + (not self.hypothesis.finished))
+
+    def partner(self, span: Span) -> Span:
+        """Without attention, the best guess is the same place in the sentence."""
+        tokens = [
+            place for place, (start, end) in enumerate(self.source_spans) if start < span[1] and span[0] < end
+        ]
+        steps = len(self.target_spans)
+        if not tokens or not steps:
+            return 0, 0
+        if self.attention is None:
+            return self.target_spans[tokens[0] * steps // len(self.source_spans)]
+        return self.target_spans[np.argmax(self.attention[:steps, tokens].sum(1))]
+
+    def finish(self, *, repair: bool) -> Output:
+        return finish(self.source, self.written, self.partner, self.model.config.languages[1], repair=repair)
+
+
+@dataclass
+class Decoded:
+    reading: Reading
+    output: Output
+    found: Found
+    alternatives: list[tuple[str, float]] = field(default_factory=list)
+    alignment: Alignment | None = None
+    diagnosis: Diagnosis | None = None
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """How to decode. Requests whose decodings are equal can share a batch."""
+
+    model: Model
+    precision: Precision
+    beam: int = 1
+    alternatives: int = 0
+    repair: bool = True
+    scored: bool = False
+    points: tuple[Point, ...] = ()
+    steps: str | None = None
+    candidates: int = 0
+    tree: bool = False
+
+    def __call__(self, orders: list[Order]) -> list[Decoded]:
+        plain = iter(self._translate([order.source for order in orders if not (order.forced or order.edits)]))
+        results = [
+            self._experiment(order) if order.forced or order.edits else next(plain) for order in orders
+        ]
+        for order, decoded in zip(orders, results, strict=True):
+            if order.aligned:
+                decoded.alignment = self._align(decoded.reading, decoded.output)
+        return results
+
+    def _translate(self, sources: list[Source]) -> list[Decoded]:
+        """A faulty sentence is tried again with the spans that it got wrong hidden, then with a wider beam."""
+        attempts = self._search(sources, self.beam)
+        for is_last in (False, True) if self.repair else ():
+            faulty = {
+                place: readings[0]
+                for place, (readings, _) in enumerate(attempts)
+                if (readings[0].faults if is_last else readings[0].faults.guards)
+            }
+            again = [self._hide_more(reading, everything=is_last) for reading in faulty.values()]
+            beam = max(self.beam, _RETRY_BEAM) if is_last else self.beam
+            for place, attempt in zip(faulty, self._search(again, beam), strict=True):
+                attempts[place] = attempt
+        return [self._finish(readings, found) for readings, found in attempts]
+
+    def _hide_more(self, reading: Reading, *, everything: bool) -> Source:
+        source = reading.source
+        failed = source.segment.guards if everything and reading.faults.guards else reading.faults.guards
+        return self.model.reader.read(source.segment, [*source.hidden.values(), *failed])
+
+    def _experiment(self, order: Order) -> Decoded:
+        def editor() -> Editor:
+            return Editor(order.edits, self.model.points, len(order.source.ids), self.precision)
+
+        is_whole = list(order.forced[-1:]) == [END]
+        edits = editor()
+        [(readings, found)] = self._search([order.source], 1 if is_whole else self.beam, order.forced, edits)
+        edits.check_reached(len(readings[0].hypothesis.ids))
+        decoded = self._finish(readings, found)
+        if is_whole:
+            [(own, decoded.found)] = Decoding(
+                self.model, self.precision, repair=False, scored=True, tree=True
+            )._search([order.source], self.beam, editor=editor())
+            decoded.diagnosis = diagnose(
+                readings[0].hypothesis, decoded.found, own[0].finish(repair=False).text.text
+            )
+        return decoded
+
+    def _search(
+        self, sources: list[Source], beam: int, forced: Sequence[int] = (), editor: Probe = UNWATCHED
+    ) -> list[tuple[list[Reading], Found]]:
+        """Each source's readings, the soundest first and among those the likeliest."""
+        if not sources:
+            return []
+        network, config = self.model.network(self.precision), self.model.config
+        tasks = [
+            Task(source.ids, config.step_limit(len(source.ids)) + len(forced), forced or self._copied(source))
+            for source in sources
+        ]
+        recorder = Recorder(
+            [task.source for task in tasks], self.points, parse_range(self.steps), self.candidates, editor
+        )
+        padding_ends = config.text_form == "words"
+        if beam > 1 or self.tree:
+            results = beam_search(
+                network, tasks, beam, recorder, keep_tree=self.tree, padding_ends=padding_ends
+            )
+        else:
+            results = greedy_search(network, tasks, recorder, scored=self.scored, padding_ends=padding_ends)
+
+        attempts = []
+        for place, (source, found) in enumerate(zip(sources, results, strict=True)):
+            readings = [
+                Reading(self.model, source, hypothesis, recorder, place) for hypothesis in found.hypotheses
+            ]
+            if self.repair and readings[0].faults:
+                readings.sort(key=lambda reading: len(reading.faults))
+            attempts.append((readings, found))
+        return attempts
+
+    def _copied(self, source: Source) -> list[int]:
+        """When every word is hidden there is nothing to choose, so the source is forced as it stands."""
+        return source.ids if self.repair and not LETTER.search(source.text.text) else []
+
+    def _finish(self, readings: list[Reading], found: Found) -> Decoded:
+        best, *others = readings
+        decoded = Decoded(best, best.finish(repair=self.repair), found)
+        seen = {decoded.output.text.text}
+        for other in others:
+            if len(decoded.alternatives) < self.alternatives and not (self.repair and other.faults.guards):
+                text = other.finish(repair=self.repair).text.text
+                if text not in seen:
+                    seen.add(text)
+                    decoded.alternatives.append((text, other.hypothesis.logprob))
+        return decoded
+
+    def _align(self, reading: Reading, output: Output) -> Alignment:
+        source, text = reading.source, output.text
+        hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
+        return align(
+            self.model.network(self.precision),
+            Side.of(
+                source.segment.text,
+                source.ids[:-1],
+                map(source.text.to_original, reading.source_spans),
+                hidden,
+            ),
+            Side.of(
+                text.text,
+                reading.hypothesis.words,
+                map(text.from_original, reading.target_spans),
+                output.restored,
+            ),
+        )

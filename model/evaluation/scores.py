@@ -1,0 +1,131 @@
+"""BLEU and chrF by sacreBLEU, overall and by sentence length, and a paired test between models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from sacrebleu import BLEU, CHRF
+from sacrebleu.significance import PairedTest
+
+from vitrail.model.checkpoint import Json
+from vitrail.model.corpora.corpus import Pair
+from vitrail.model.text.normalise import normal_form
+from vitrail.model.translator import Translator
+
+_LENGTH_EDGES = (0, 10, 20, 30, 40, 50, None)  # source words
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class System:
+    """A model's translations of a corpus, beside what they are scored against."""
+
+    name: str
+    settings: Json
+    sources: list[str]
+    outputs: list[str]
+    references: list[str]
+
+    @classmethod
+    def run(cls, translator: Translator, pairs: Sequence[Pair], **options: Any) -> "System":
+        model = translator.model
+        sources, references = ([pair[side] for pair in pairs] for side in (0, 1))
+        outputs = [each.translation for each in translator.translate_batch(sources, include=[], **options)]
+        is_tutorial = model.config.text_form == "words"
+        if is_tutorial:  # such a model can write nothing else
+            language = model.config.languages[1]
+            outputs, references = (
+                [normal_form(text, "words", language) for text in side] for side in (outputs, references)
+            )
+        settings = {
+            **options,
+            "revision": model.weights.revision,
+            "precision": model.precision(options.get("precision")),
+            "references": "tutorial normal form" if is_tutorial else "untouched",
+        }
+        return cls(translator.name, settings, sources, outputs, references)
+
+
+def score(systems: Sequence[System]) -> list[Json]:
+    """Each later system is tested against the first, if they have the same references."""
+    reports = []
+    for system in systems:
+        bleu, chrf = BLEU(force=True), CHRF()
+        report = {
+            "model": system.name,
+            **system.settings,
+            "sentences": len(system.outputs),
+            "bleu": round(bleu.corpus_score(system.outputs, [system.references]).score, 2),
+            "chrf": round(chrf.corpus_score(system.outputs, [system.references]).score, 2),
+            "bleu_signature": str(bleu.get_signature()),
+            "chrf_signature": str(chrf.get_signature()),
+            "by_length": _by_length(system),
+        }
+        if system is not systems[0] and system.references == systems[0].references:
+            report["paired_test"] = _paired_test(systems[0], system)
+        reports.append(report)
+    return reports
+
+
+def segments(system: System) -> list[Json]:
+    """Every sentence, worst first."""
+    bleu, chrf = BLEU(effective_order=True), CHRF()
+    rows: list[Json] = [
+        {
+            "model": system.name,
+            "line": number,
+            "chrf": round(chrf.sentence_score(output, [reference]).score, 1),
+            "bleu": round(bleu.sentence_score(output, [reference]).score, 1),
+            "source": source,
+            "translation": output,
+            "reference": reference,
+        }
+        for number, (source, output, reference) in enumerate(
+            zip(system.sources, system.outputs, system.references, strict=True), 1
+        )
+    ]
+    return sorted(rows, key=lambda row: row["chrf"])
+
+
+def _by_length(system: System) -> list[Json]:
+    """With 95% intervals, by resampling sentences."""
+    metric = BLEU(effective_order=True)
+    scores = (metric.sentence_score(o, [r]) for o, r in zip(system.outputs, system.references, strict=True))
+    counts = np.array([[*each.counts, *each.totals, each.sys_len, each.ref_len] for each in scores], float)
+    words = np.array([len(source.split()) for source in system.sources])
+    rng, groups = np.random.default_rng(0), []
+    for low, high in pairwise(_LENGTH_EDGES):
+        members = counts[(words > (low or 0)) & (words <= (high or np.inf))]
+        if size := len(members):
+            draws = [
+                _bleu(np.bincount(rng.integers(size, size=size), minlength=size) @ members)
+                for _ in range(_RESAMPLES)
+            ]
+            groups.append(
+                {
+                    "words": f"{(low or 0) + 1}-{high}" if high else f"over {low}",
+                    "sentences": size,
+                    "bleu": round(_bleu(members.sum(0)), 2),
+                    "interval": np.percentile(draws, [2.5, 97.5]).round(2).tolist(),
+                }
+            )
+    return groups
+
+
+def _bleu(sums: np.ndarray) -> float:
+    totals = sums.astype(int).tolist()
+    return float(BLEU.compute_bleu(totals[:4], totals[4:8], totals[8], totals[9], smooth_method="exp").score)
+
+
+def _paired_test(baseline: System, system: System) -> Json:
+    """Koehn's paired bootstrap, as sacreBLEU runs it."""
+    if system.outputs == baseline.outputs:  # sacreBLEU counts only larger differences, and would report 0.001
+        return {"against": baseline.name, "bleu_p": 1.0, "chrf_p": 1.0}
+    references = [system.references]
+    metrics = {"BLEU": BLEU(references=references, force=True), "chrF2": CHRF(references=references)}
+    named = [("baseline", baseline.outputs), ("system", system.outputs)]
+    results: Any = PairedTest(named, metrics, None, "bs", _RESAMPLES)()[1]
+    bleu_p, chrf_p = (round(float(results[name][1].p_value), 4) for name in metrics)
+    return {"against": baseline.name, "bleu_p": bleu_p, "chrf_p": chrf_p}

@@ -1,0 +1,161 @@
+"""Word alignment: which words translate which. Raw attention is only one piece of the evidence.
+
+Each pair of words gets a few features, and two small logistic regressions turn them into the probability
+of a link. The second also sees what the first made of the pair's neighbours and rivals.
+`tools/fit_aligner.py` fits both.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import regex
+from numpy.typing import NDArray
+
+from vitrail.model.inspection.evidence import Evidence, gather_evidence
+from vitrail.model.network.network import Network
+from vitrail.model.text.rewrite import Span
+
+Matrix = NDArray[np.floating]
+
+COEFFICIENTS = Path(__file__).with_name("alignment.json")
+THRESHOLD = 0.5
+
+_UNIT = regex.compile(r"(?i)\b(?:\p{L}*qu|[cdjlmnst])['’](?=\w)|\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*|(\S)\1*")
+_WORD = regex.compile(r"\S+")
+_FLOOR = 1e-3
+
+
+@dataclass(frozen=True)
+class Side:
+    """A sentence in units (words, elided words and punctuation marks), and the tokens that spell each."""
+
+    text: str
+    ids: Sequence[int]
+    units: list[Span]
+    members: Matrix  # [unit, token]
+
+    @classmethod
+    def of(
+        cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()
+    ) -> "Side":
+        """Each span in `whole` is one unit, whatever it holds."""
+        units, done = [], 0
+        for start, end in [*sorted(whole), (len(text), len(text))]:
+            units += [match.span() for match in _UNIT.finditer(text, done, start)] + [(start, end)] * (
+                start < end
+            )
+            done = end
+        return cls(text, ids, units, _overlaps(units, list(token_spans)))
+
+
+@dataclass(frozen=True)
+class Alignment:
+    source_spans: list[Span]
+    target_spans: list[Span]
+    weights: Matrix  # [target, source]: the probability of a link
+
+    @property
+    def links(self) -> list[tuple[int, int]]:
+        """(source, target), in order."""
+        return [(source, target) for source, target in np.argwhere(self.weights.T > THRESHOLD).tolist()]
+
+    def between_words(self, source: str, target: str) -> "Alignment":
+        """The same, for words split at spaces."""
+        sources, targets = ([match.span() for match in _WORD.finditer(text)] for text in (source, target))
+        by_source = _largest(self.weights.T, _overlaps(sources, self.source_spans)).T
+        return Alignment(sources, targets, _largest(by_source, _overlaps(targets, self.target_spans)))
+
+
+def align(network: Network, source: Side, target: Side) -> Alignment:
+    """A network without attention has no evidence to give, so words are paired by their places."""
+    if not (source.units and target.units and source.ids and target.ids):
+        weights: Matrix = np.zeros((len(target.units), len(source.units)))
+    elif not network.shape.has_attention:
+        distance = _distance(len(target.units), len(source.units))
+        weights = np.eye(len(source.units))[distance.argmin(1)]
+    else:
+        features = pair_features(gather_evidence(network, source.ids, target.ids), source, target)
+        first, second = _FITTED
+        weights = probability(with_context(features, probability(features, first)), second)
+    return Alignment(source.units, target.units, weights)
+
+
+def pair_features(evidence: Evidence, source: Side, target: Side) -> Matrix:
+    """[target unit, source unit, feature]"""
+    rows = target.members / target.members.sum(1, keepdims=True).clip(1)
+    columns = np.pad(source.members, ((0, 0), (0, 1)))
+
+    def by_unit(by_token: Matrix) -> Matrix:
+        return rows @ by_token @ columns.T
+
+    def both_ways(mass: Matrix) -> list[Matrix]:
+        """How the target word shares itself out, and how much of the source word that claims."""
+        return [mass, np.log(mass + _FLOOR), mass / (mass.sum(0) + 0.1)]
+
+    likelihood = np.exp(evidence.likelihood - evidence.likelihood.max(1, keepdims=True))
+    posterior = by_unit(_shares(evidence.attention * likelihood))
+    similarity = _largest(_largest(evidence.similarity.T, columns).T, target.members)
+    distance = _distance(*posterior.shape)
+    source_marks, target_marks = (
+        np.array([not side.text[start].isalnum() for start, _ in side.units]) for side in (source, target)
+    )
+    features = [
+        np.ones_like(posterior),
+        *both_ways(posterior),
+        *both_ways(by_unit(evidence.attention)),
+        *both_ways(by_unit(_shares(likelihood))),
+        by_unit(evidence.next_attention),
+        similarity,
+        similarity - similarity.max(0),
+        similarity - similarity.max(1, keepdims=True),
+        distance,
+        target_marks[:, None] != source_marks,
+    ]
+    return np.stack(features, -1)
+
+
+def with_context(features: Matrix, first: Matrix) -> Matrix:
+    """Links run along diagonals, and a word that is well linked elsewhere needs no other."""
+    around = np.pad(first, 1)
+    around[0, 0] = around[-1, -1] = 1  # sentences begin and end together
+    context = [
+        first,
+        around[:-2, :-2],
+        around[2:, 2:],
+        around[:-2, 2:] + around[2:, :-2],
+        around[:-2, 1:-1],
+        around[2:, 1:-1],
+        around[1:-1, :-2] + around[1:-1, 2:],
+        first.max(0) - first,
+        first.max(1, keepdims=True) - first,
+    ]
+    return np.concatenate([features, np.stack(context, -1)], -1)
+
+
+def probability(features: Matrix, coefficients: Matrix) -> Matrix:
+    return 0.5 + 0.5 * np.tanh(features @ coefficients / 2)
+
+
+def _shares(mass: Matrix) -> Matrix:
+    return mass / mass.sum(1, keepdims=True).clip(1e-30)
+
+
+def _distance(targets: int, sources: int) -> Matrix:
+    return np.abs((np.arange(targets)[:, None] + 0.5) / targets - (np.arange(sources) + 0.5) / sources)
+
+
+def _overlaps(outer: Sequence[Span], inner: Sequence[Span]) -> Matrix:
+    a, b = (np.array(spans).reshape(-1, 2) for spans in (outer, inner))
+    return ((a[:, :1] < b[:, 1]) & (b[:, 0] < a[:, 1:])).astype(np.float32)
+
+
+def _largest(values: Matrix, groups: Matrix) -> Matrix:
+    """For each group of rows, the largest value in each column."""
+    largest = [values[group > 0].max(0, initial=0) for group in groups]
+    return np.array(largest).reshape(len(groups), values.shape[1])
+
+
+_FITTED = [np.array(stage) for stage in json.loads(COEFFICIENTS.read_bytes())]

@@ -1,0 +1,49 @@
+"""Aligning a sentence with a translation that the caller brings."""
+
+from dataclasses import dataclass
+
+import regex
+
+from vitrail.model.config import Precision
+from vitrail.model.errors import InputError, TooLargeError
+from vitrail.model.inspection.alignment import Alignment, Side, align
+from vitrail.model.model import Model
+from vitrail.model.options import MAX_SENTENCE_TOKENS
+from vitrail.model.text.normalise import normalise
+from vitrail.model.text.rewrite import Rewrite
+from vitrail.model.text.spacing import natural_spacing
+
+_LOWER_START = regex.compile(r"\A\p{Ll}(?=.*[.!?]\Z)")
+
+
+def read_pair(model: Model, source: str, target: str) -> tuple[Side, Side]:
+    if not model.config.architecture.has_attention:
+        raise InputError(f"Model '{model.folder.name}' has no attention, so it cannot align words.")
+    sides = []
+    vocabularies = model.blueprint.source, model.blueprint.target
+    for written, vocabulary, language in zip(
+        (source, target), vocabularies, model.config.languages, strict=True
+    ):
+        text = natural_spacing(normalise(Rewrite(written), "pieces", language), language).sub(
+            _LOWER_START, str.upper
+        )
+        text = normalise(text, model.config.text_form, language)
+        ids = vocabulary.encode(text.text)
+        if len(ids) > MAX_SENTENCE_TOKENS:
+            raise TooLargeError(
+                f"A sentence to align has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}."
+            )
+        sides.append(Side.of(written, ids, map(text.to_original, vocabulary.spans(ids, text.text))))
+    return sides[0], sides[1]
+
+
+@dataclass(frozen=True)
+class Aligning:
+    model: Model
+    precision: Precision
+
+    def __call__(self, pairs: list[tuple[Side, Side]]) -> list[Alignment]:
+        network = self.model.network(self.precision)
+        return [
+            align(network, source, target).between_words(source.text, target.text) for source, target in pairs
+        ]

@@ -1,0 +1,83 @@
+"""The probe that keeps values as a batch is decoded, and hands each sentence its own."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from vitrail.model.inspection.points import Point
+from vitrail.model.network.packing import Packed
+from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.search.hypothesis import Hypothesis
+from vitrail.model.speed.selection import top
+
+Array = NDArray[np.float32]
+
+ATTENTION = "attention.weights"
+_LOGITS = "output.logits"
+
+
+class Recorder(Probe):
+    """Keeps the given points at the given steps, and the attention weights at every step."""
+
+    def __init__(
+        self,
+        sources: Sequence[Sequence[int]],
+        points: Iterable[Point] = (),
+        steps: slice = slice(0, None),
+        candidates: int = 0,
+        editor: Probe = UNWATCHED,
+    ) -> None:
+        self._sources, self._editor, self._candidates = sources, editor, candidates
+        self._points = {point.name: point for point in points}
+        self._steps = range(1 << 30)[steps]
+        self._values: dict[str, list[Array]] = {name: [] for name in (*self._points, ATTENTION)}
+        self._tops: list[tuple[Tensor, Tensor]] = []
+
+    def __call__(self, point: str, value: Tensor) -> Tensor:
+        value = self._editor(point, value)
+        if (values := self._values.get(point)) is not None:
+            wanted = point == ATTENTION or self._points[point].axes[0] != "step" or len(values) in self._steps
+            values.append((value if wanted else value[:0]).numpy(force=True).copy())
+        if self._candidates and point == _LOGITS:
+            self._tops.append(top(value.log_softmax(-1), self._candidates))
+        return value
+
+    def attention(self, sentence: int, hypothesis: Hypothesis) -> Array | None:
+        """[target, source]"""
+        if not self._values[ATTENTION]:
+            return None
+        width = len(self._sources[sentence])
+        return np.array(
+            [step[row, :width] for step, row in zip(self._values[ATTENTION], hypothesis.rows, strict=False)]
+        )
+
+    def candidates(self, hypothesis: Hypothesis) -> list[list[tuple[int, float]]]:
+        """The likeliest tokens at each step, with their log-probabilities."""
+        return [
+            list(zip(ids[row].tolist(), logprobs[row].tolist(), strict=True))
+            for (logprobs, ids), row in zip(self._tops, hypothesis.rows, strict=False)
+        ]
+
+    def tensors(self, sentence: int, hypothesis: Hypothesis) -> dict[str, Array]:
+        return {name: self._tensor(point, sentence, hypothesis) for name, point in self._points.items()}
+
+    def _tensor(self, point: Point, sentence: int, hypothesis: Hypothesis) -> Array:
+        values, width = self._values[point.name], len(self._sources[sentence])
+        if point.axes[0] == "unit":
+            return np.array(values[0][sentence])
+        if point.axes[0] == "source":
+            if len(values) > 1:
+                values[:] = [np.concatenate(values)]
+            rows = self._packed_rows[sentence, :width]
+            return values[0][rows[::-1] if ".backward." in point.name else rows]
+        real = slice(width if "source" in point.axes else None)
+        steps = [values[step][row, real] for step, row in enumerate(hypothesis.rows) if step in self._steps]
+        return np.array(steps, np.float32).reshape(point.shape(len(steps), width))
+
+    @cached_property
+    def _packed_rows(self) -> NDArray[np.int64]:
+        return Packed(self._sources, torch.device("cpu")).rows.numpy()

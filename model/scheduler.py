@@ -1,0 +1,170 @@
+"""Worker threads, one for each CPU, that every caller shares.
+
+Each worker runs torch on a single thread: that is faster than splitting small products, and it makes
+results repeatable. A free worker takes whatever is waiting, so nothing waits for a batch to fill.
+"""
+
+import atexit
+import functools
+import math
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import torch
+
+from vitrail.model.errors import BusyError
+from vitrail.model.speed.machine import cpu_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+BATCH_COST = 2400  # about as many source tokens, decoded greedily
+_WORTH_SHARING = 150  # a job that costs more is spread over the workers
+_CROWDED_SHARE = 6  # a long job takes smaller turns while short ones are about
+_CROWDED_SECONDS = 3
+
+
+@dataclass(eq=False)
+class _Job:
+    work: Callable[[list[Any]], list[Any]]
+    waiting: list[tuple[int, int, Any]]  # cost, place, item; the dearest last
+    cost: int  # of what is waiting
+    turn: int  # the most that it takes at once
+    results: list[Any]
+    unfinished: int
+    future: Future[list[Any]]
+
+
+class Scheduler:
+    def __init__(self, workers: int | None = None, most_waiting: float = math.inf) -> None:
+        self._most_waiting = most_waiting
+        self._jobs: deque[_Job] = deque()
+        self._changed = threading.Condition()
+        self._closed = False
+        self._crowded_until = 0.0
+        torch.get_num_threads()  # settles this thread's own count before the workers change the default
+        self._workers = [
+            threading.Thread(target=self._serve, daemon=True) for _ in range(workers or cpu_count())
+        ]
+        for worker in self._workers:
+            worker.start()
+        atexit.register(self.close)
+
+    def waiting(self, most_each: float = math.inf) -> float:
+        with self._changed:
+            return sum(min(job.cost, most_each) for job in self._jobs if not job.future.done())
+
+    def check_room(self) -> None:
+        """No job counts for more than a quarter of the limit, or one alone could shut the others out."""
+        if self.waiting(self._most_waiting / 4) >= self._most_waiting:
+            raise BusyError("Too much work is waiting; try again shortly.")
+
+    def submit(
+        self, work: Callable[[list[Item]], list[Result]], items: Sequence[Item], costs: Sequence[int]
+    ) -> Future[list[Result]]:
+        """Have `work` done on batches of the items. Jobs with equal `work` may share a batch.
+
+        Cancelling the future drops whatever has not begun.
+        """
+        future: Future[list[Result]] = Future()
+        if not items:
+            future.set_result([])
+            return future
+        total = sum(costs)
+        turns = -(-total // (BATCH_COST * len(self._workers))) * len(self._workers)
+        waiting = sorted(zip(costs, range(len(items)), items, strict=True))
+        turn = max(_WORTH_SHARING, total // turns)
+        with self._changed:
+            self.check_room()
+            if total <= _WORTH_SHARING:
+                self._crowded_until = time.monotonic() + _CROWDED_SECONDS
+            self._jobs.append(_Job(work, waiting, total, turn, [None] * len(items), len(items), future))
+            self._changed.notify(1 if total <= turn else len(self._workers))
+        return future
+
+    def close(self) -> None:
+        with self._changed:
+            self._closed = True
+            for job in self._jobs:
+                job.future.cancel()
+            self._changed.notify_all()
+        for worker in self._workers:
+            worker.join()
+
+    def _serve(self) -> None:
+        torch.get_num_threads()
+        torch.set_num_threads(1)
+        while batch := self._take():
+            self._run(batch)
+            del batch  # or an idle worker would keep a whole request alive
+
+    def _take(self) -> list[tuple[_Job, int, Any]]:
+        """The next job's turn, topped up with whole jobs of the same kind."""
+        with self._changed:
+            while not self._closed and not (self._jobs and not self._jobs[0].future.done()):
+                if self._jobs:
+                    self._jobs.popleft()
+                else:
+                    self._changed.wait()
+            if self._closed:
+                return []
+            first = self._jobs.popleft()
+            is_crowded = time.monotonic() < self._crowded_until
+            turn = min(first.turn, BATCH_COST // _CROWDED_SHARE) if is_crowded else first.turn
+            batch, spent = _draw(first, turn)
+            if first.waiting:
+                self._jobs.append(first)
+                return batch
+            for job in list(self._jobs):
+                if job.work == first.work and spent + job.cost <= BATCH_COST and not job.future.done():
+                    self._jobs.remove(job)
+                    more, cost = _draw(job, job.cost)
+                    batch, spent = batch + more, spent + cost
+            return batch
+
+    def _run(self, batch: list[tuple[_Job, int, Any]]) -> None:
+        jobs = list(dict.fromkeys(job for job, _, _ in batch))
+        try:
+            results = jobs[0].work([item for _, _, item in batch])
+        except Exception as error:
+            if len(jobs) > 1:  # one caller's fault must not fail the others
+                for job in jobs:
+                    self._run([entry for entry in batch if entry[0] is job])
+            else:
+                with suppress(InvalidStateError):
+                    jobs[0].future.set_exception(error)
+            return
+        with self._changed:
+            for (job, place, _), result in zip(batch, results, strict=True):
+                job.results[place] = result
+                job.unfinished -= 1
+            finished = [job for job in jobs if not job.unfinished]
+        for job in finished:
+            with suppress(InvalidStateError):  # cancelled meanwhile
+                job.future.set_result(job.results)
+
+
+def _draw(job: _Job, budget: int) -> tuple[list[tuple[_Job, int, Any]], int]:
+    drawn, spent = [], 0
+    while job.waiting and spent < budget:
+        cost, place, item = job.waiting.pop()
+        drawn.append((job, place, item))
+        spent += cost
+    job.cost -= spent
+    return drawn, spent
+
+
+@functools.cache
+def shared_scheduler() -> Scheduler:
+    return Scheduler()
+
+
+if hasattr(os, "register_at_fork"):  # a forked child inherits the scheduler but not its threads
+    os.register_at_fork(after_in_child=shared_scheduler.cache_clear)

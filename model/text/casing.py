@@ -1,0 +1,78 @@
+"""ALL CAPS and Title Case are rare in training text, so the network is shown ordinary case instead."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import regex
+
+from vitrail.model.text.rewrite import Replacement, Rewrite, Span
+from vitrail.model.text.vocabulary import Vocabulary
+
+_WORD = regex.compile(r"\p{L}+(?:'\p{L}{1,2}\b)?")
+_CAPITALS = regex.compile(r"\b\p{Lu}{2,}\b")
+_FULL_SENTENCE = regex.compile(r"[.!?]\W*\Z")
+_MINOR = frozenset(
+    "a an and are as at be but by for from in into is nor of on or the to up via vs with".split()
+)  # noqa: SIM905
+
+
+@dataclass(frozen=True, slots=True)
+class Casing:
+    """What to give back to the translation."""
+
+    style: Literal["as written", "capitals", "title"] = "as written"
+    stressed: list[Span] = field(default_factory=list)  # single words that were in capitals
+    names: dict[str, str] = field(
+        default_factory=dict
+    )  # rare words that were lowered, in case they are copied
+
+
+def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple[Rewrite, Casing]:
+    """The vocabulary stands in for a dictionary: a word's usual form is the one with the fewest pieces."""
+
+    def pieces(word: str) -> int:
+        return len(vocabulary.encode(word))
+
+    def is_shouted(word: str) -> bool:
+        """Rather than an acronym."""
+        return pieces(word.lower()) < min(pieces(word), 2 if len(word) < 5 else 4)
+
+    def usual(word: str) -> str:
+        if language == "en" and word.partition("'")[0] == "I":
+            return word.capitalize()
+        return min((word.lower(), word.capitalize(), word), key=pieces)
+
+    def change(replacements: list[Replacement]) -> Rewrite:
+        if _FULL_SENTENCE.search(text.text) and replacements and replacements[0][0] == words[0].start():
+            start, end, word = replacements[0]
+            replacements[0] = start, end, word[0].upper() + word[1:]
+        return text.replace(replacements)
+
+    words = list(_WORD.finditer(text.text))
+    if text.text.isupper() and (len(words) > 1 or is_shouted(words[0][0])):
+        return change([(*word.span(), usual(word[0])) for word in words]), Casing("capitals")
+
+    if language == "en" and _is_title([word[0] for word in words]):
+        capitalised = [word for word in words if word[0].istitle() or word[0] == word[0].capitalize()]
+        common = [word for word in capitalised if pieces(word[0].lower()) <= min(pieces(word[0]), 3)]
+        # In a few words, one name makes it likely that all are names.
+        if common and (len(words) > 3 or _all_common(common, capitalised, vocabulary)):
+            lowered = [(*word.span(), word[0].lower()) for word in common if word[0].partition("'")[0] != "I"]
+            names = {new: text.text[start:end] for start, end, new in lowered if pieces(new) > 1}
+            return change(lowered), Casing("title", names=names)
+
+    stressed = [word for word in _CAPITALS.finditer(text.text) if len(word[0]) > 2 and is_shouted(word[0])]
+    lowered = [(*word.span(), word[0].lower()) for word in stressed]
+    return change(lowered), Casing(stressed=[word.span() for word in stressed])
+
+
+def _is_title(words: list[str]) -> bool:
+    return (
+        bool(words) and words[0][0].isupper() and all(word[0].isupper() or word in _MINOR for word in words)
+    )
+
+
+def _all_common(
+    common: list[regex.Match[str]], capitalised: list[regex.Match[str]], vocabulary: Vocabulary
+) -> bool:
+    return len(common) == len(capitalised) and min(len(vocabulary.encode(w[0].lower())) for w in common) <= 2

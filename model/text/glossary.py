@@ -1,0 +1,50 @@
+"""Terms whose translation the caller fixes."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+import regex
+
+from vitrail.model.text.guards import Guard
+from vitrail.model.text.normalise import normal_form
+
+_WORD = regex.compile(r"\w+|\S")
+
+
+class Glossary:
+    """Whole words match, the longest term first. Case is ignored, except that an acronym matches only itself."""
+
+    def __init__(self, terms: Mapping[str, str]) -> None:
+        self._terms: dict[tuple[str, ...], tuple[str, str]] = {}
+        self._lengths: dict[str, set[int]] = {}  # of the terms that begin with a word
+        for written, translation in terms.items():
+            term = normal_form(written, "pieces", "")
+            if words := tuple(_WORD.findall(term if term.isupper() else term.casefold())):
+                self._terms[words] = term, " ".join(translation.split())
+                self._lengths.setdefault(words[0].casefold(), set()).add(len(words))
+
+    def find(self, text: str) -> Iterator[Guard]:
+        matches = list(_WORD.finditer(text)) if self._terms else []
+        written = [match[0] for match in matches]
+        folded = [word.casefold() for word in written]
+        done = 0
+        for place, word in enumerate(folded):
+            for length in sorted(self._lengths.get(word, ()) if place >= done else (), reverse=True):
+                words = slice(place, place + length)
+                entry = self._terms.get(tuple(written[words])) or self._terms.get(tuple(folded[words]))
+                if entry and words.stop <= len(matches):
+                    done = words.stop
+                    term, translation = entry
+                    if place == 0 and text[0].isupper() and term[0].islower():
+                        translation = translation[0].upper() + translation[1:]
+                    span = matches[place].start(), matches[done - 1].end()
+                    yield Guard(*span, translation, "term", partial(_count, translation))
+                    break
+
+
+def _count(translation: str, text: str) -> int:
+    """The term must be there as the glossary writes it, though a sentence may capitalise it."""
+    first, rest = regex.escape(translation[0]), regex.escape(translation[1:])
+    return len(
+        regex.findall(rf"(?<!\w)(?:{first}|\A{regex.escape(translation[0].upper())}){rest}(?!\w)", text)
+    )
