@@ -1,0 +1,84 @@
+import { h, percent } from "./dom.js";
+import { state, update } from "./state.js";
+
+const running = new WeakMap();
+
+/** Fill an element with what `build` makes. A newer call cancels an older one, so a slow reply never wins. */
+export async function show(element, build) {
+  running.get(element)?.abort();
+  const controller = new AbortController();
+  running.set(element, controller);
+  element.setAttribute("aria-busy", "true");
+  let content;
+  try {
+    content = await build(controller.signal);
+  } catch (error) {
+    content = h("p", { class: "error", role: "alert" }, error.message);
+  }
+  if (controller.signal.aborted) return;
+  const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  element.replaceChildren(content ?? "");
+  element.removeAttribute("aria-busy");
+  if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+}
+
+export const button = (label, onclick, attributes) =>
+  h("button", { type: "button", "data-key": typeof label === "string" && label, onclick, ...attributes }, label);
+
+/** Buttons of which one is on. `choices` maps each value of `state[name]` to its label. */
+export const toggle = (name, choices, { value = state[name], disabled = false } = {}) =>
+  h(
+    "div",
+    { class: "switch", role: "group", "aria-label": name },
+    Object.entries(choices).map(([choice, label]) =>
+      button(label, () => update({ [name]: choice }), { "aria-pressed": String(choice === value), disabled }),
+    ),
+  );
+
+export const select = (label, choices, chosen, onchange) =>
+  h(
+    "label",
+    null,
+    label,
+    h(
+      "select",
+      { "data-key": label, "aria-label": label, onchange: (event) => onchange(event.target.selectedIndex) },
+      choices.map((choice, index) => h("option", { selected: index === chosen }, choice)),
+    ),
+  );
+
+export const slider = (label, last, value, oninput) =>
+  h("input", {
+    type: "range",
+    class: "grow",
+    "aria-label": label,
+    "data-key": label,
+    max: last,
+    value,
+    oninput: (event) => oninput(event.target.valueAsNumber),
+  });
+
+export const meter = (rows) =>
+  h(
+    "div",
+    { class: "meter" },
+    rows.map(([label, share]) => [
+      h("span", { class: "word" }, label),
+      h("span", { class: "track" }, h("i", { "--share": share })),
+      h("span", { class: "number" }, percent(share)),
+    ]),
+  );
+
+/** Make a group of `.pick` items one tab stop: arrows move within it, and Enter or Space clicks. */
+export function roving(group) {
+  const items = [...group.querySelectorAll(".pick")];
+  items.forEach((item, index) => item.setAttribute("tabindex", index ? -1 : 0));
+  group.addEventListener("keydown", (event) => {
+    const move = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 }[event.key];
+    if (!items.includes(event.target) || !(move || event.key === "Enter" || event.key === " ")) return;
+    event.preventDefault();
+    if (move) items[items.indexOf(event.target) + move]?.focus();
+    else event.target.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+  });
+  return group;
+}

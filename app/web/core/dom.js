@@ -1,0 +1,44 @@
+// Elements are built from nodes and strings, never from HTML, so a user's text cannot become markup.
+
+function fill(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes ?? {})) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else if (value !== null && value !== undefined && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children.flat(Infinity)) if (child || child === 0) element.append(child);
+  return element;
+}
+
+export const h = (tag, attributes, ...children) => fill(document.createElement(tag), attributes, children);
+
+export const s = (tag, attributes, ...children) =>
+  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const svg = (width, height, label, ...children) =>
+  s("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label }, children);
+
+export const stack = (...children) => h("div", { class: "stack" }, children);
+export const columns = (...children) => h("div", { class: "columns" }, children);
+export const note = (...children) => h("p", { class: "note" }, children);
+export const empty = (...children) => h("p", { class: "empty" }, children);
+export const card = (title, ...children) => h("section", { class: "card stack" }, h("h3", null, title), children);
+
+export const range = (length) => Array.from({ length }, (_, index) => index);
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+export const fixed = (value, digits = 3) => value.toFixed(digits).replace("-", "−");
+export const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+
+const ruler = document.createElement("canvas").getContext("2d");
+const typefaces = getComputedStyle(document.documentElement);
+
+export function textWidths(texts, size = 13, face = "--sans") {
+  ruler.font = `${size}px ${typefaces.getPropertyValue(face)}`;
+  return texts.map((text) => Math.ceil(ruler.measureText(text).width));
+}
+
+/** The room inside a card that takes one of `count` columns, where the page is wide enough for them. */
+export function room(count = 1) {
+  const whole = document.querySelector("#view").clientWidth;
+  return Math.floor(whole >= 434 * count - 14 ? (whole - 14 * (count - 1)) / count : whole) - (whole < 840 ? 26 : 38);
+}

@@ -1,0 +1,49 @@
+import { fixed, s, svg, textWidths } from "../core/dom.js";
+import { figure, legend, matrixTable } from "./figure.js";
+
+/** Target tokens down, source tokens across. `ringed` is a row to point out. */
+export function heatMap({ title, about, rows, columns, values, width, high = 1, ringed, onpick }) {
+  const left = Math.max(...textWidths(rows)) + 12;
+  const fitting = Math.max(13, Math.floor((width - left - 36) / columns.length));
+  const [across, cell] = [Math.min(38, fitting), Math.min(rows.length > 24 ? 16 : 26, Math.max(15, fitting))];
+  const slant = across < 18 ? 90 : 55; // slanted labels would touch
+  const top = Math.round(Math.sin((slant * Math.PI) / 180) * Math.max(...textWidths(columns))) + 20;
+  const bottom = top + cell * rows.length;
+  const cells = values.flatMap((row, i) =>
+    row.map((value, j) =>
+      s("rect", {
+        class: onpick ? "cell high pick" : "cell high",
+        x: left + j * across,
+        y: top + i * cell,
+        width: across - 1,
+        height: cell - 1,
+        rx: 2,
+        "fill-opacity": Math.min(1, value / high).toFixed(3),
+        "data-t": i,
+        "data-s": j,
+        "data-value": value,
+      }),
+    ),
+  );
+  const readout = s("text", { class: "soft", x: left, y: bottom + 40 });
+  const drawing = svg(
+    Math.max(left + across * columns.length + 36, left + 180),
+    bottom + 46,
+    title,
+    columns.map((label, j) =>
+      s("text", { "data-s": j, transform: `translate(${left + (j + 0.5) * across + 3} ${top - 7}) rotate(-${slant})` }, label),
+    ),
+    rows.map((label, i) => s("text", { "data-t": i, x: left - 8, y: top + (i + 0.5) * cell + 4, "text-anchor": "end" }, label)),
+    s("rect", { class: "ground", x: left, y: top, width: across * columns.length - 1, height: bottom - top - 1, rx: 2 }),
+    cells,
+    ringed < rows.length &&
+      s("rect", { class: "ring", x: left - 1, y: top + ringed * cell - 1, width: across * columns.length + 1, height: cell + 1, rx: 3 }),
+    legend(left - 16, bottom + 12, 0, high),
+    readout,
+  );
+  drawing.addEventListener("pointerover", ({ target: { dataset } }) => {
+    readout.textContent = dataset.value ? `${rows[dataset.t]} ← ${columns[dataset.s]}: ${fixed(Number(dataset.value))}` : "";
+  });
+  drawing.addEventListener("click", ({ target: { dataset } }) => dataset.value && onpick?.(Number(dataset.t), Number(dataset.s)));
+  return figure({ title, about, drawing, table: matrixTable(rows, columns, values) });
+}

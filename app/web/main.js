@@ -1,0 +1,129 @@
+import { get, post, useKey } from "./core/api.js";
+import { button, show } from "./core/controls.js";
+import { empty, h, note, stack } from "./core/dom.js";
+import { NEW_SENTENCE, follow, link, state, update } from "./core/state.js";
+import { shaded, slice } from "./core/tokens.js";
+import { compareView } from "./views/compare.js";
+import { stepView } from "./views/step.js";
+import { trainingView } from "./views/training.js";
+import { translateView } from "./views/translate.js";
+import { whatIfView } from "./views/whatif.js";
+
+// Views that redo arithmetic or measure small differences ask for float32.
+const VIEWS = {
+  translate: { label: "Translate", draw: translateView },
+  step: { label: "Step through", draw: stepView, precision: "float32" },
+  whatif: { label: "What if", draw: whatIfView },
+  compare: { label: "With and without", draw: compareView, precision: "float32" },
+  training: { label: "Training", draw: trainingView, needsNoSentence: true },
+};
+const TYPING_PAUSE = 120; // milliseconds
+
+const element = (id) => document.getElementById(id);
+const languageNames = new Intl.DisplayNames("en", { type: "language" });
+let catalogue = null;
+
+function drawControls(view, model) {
+  document.documentElement.dataset.theme = state.theme;
+  if (!element("views").children.length) element("views").append(...Object.values(VIEWS).map(({ label }) => h("a", null, label)));
+  Object.entries(VIEWS).forEach(([name, each], place) => {
+    const tab = element("views").children[place];
+    tab.href = link({ view: name });
+    tab.onclick = () => tab.setAttribute("href", link({ view: name }));
+    tab.ariaCurrent = each === view ? "page" : null;
+  });
+  if (typing === null && element("text").value !== state.text) element("text").value = state.text;
+  element("beam").value = state.beam;
+  if (!model) return;
+  element("model").value = model.name;
+  ["source", "target"].forEach((side, place) => (element(`${side}-language`).textContent = languageNames.of(model.languages[place])));
+  [element("text").lang, element("output").lang] = model.languages;
+}
+
+function wholeTranslation({ translation, sentences }, chosen) {
+  const characters = [...translation];
+  const parts = sentences.map((sentence, place) => [
+    characters.slice(sentences[place - 1]?.target_span[1] ?? 0, sentence.target_span[0]).join(""),
+    h(
+      "span",
+      place === chosen ? { class: "current" } : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) },
+      shaded(characters, sentence.target_span, sentence.target_tokens),
+    ),
+  ]);
+  return h("p", { class: "sentence" }, parts, characters.slice(sentences.at(-1)?.target_span[1] ?? 0).join(""));
+}
+
+function pager(chosen, count, text) {
+  const turn = (label, place) => button(label, () => update({ ...NEW_SENTENCE, sentence: place }), { disabled: place < 0 || place >= count });
+  return h("div", { class: "row" }, turn("Previous sentence", chosen - 1), turn("Next sentence", chosen + 1), note(`${chosen + 1} of ${count}: ${text}`));
+}
+
+async function drawView(view, signal) {
+  if (!catalogue) {
+    catalogue = await get("models", signal);
+    element("model").replaceChildren(...catalogue.models.map(({ name }) => h("option", null, name)));
+  }
+  const name = state.model || catalogue.default;
+  const model = catalogue.models.find((each) => each.name === name);
+  drawControls(view, model);
+  if (!model) throw new Error(catalogue.broken[name] ?? `There is no model “${name}” here. Choose another.`);
+
+  const { text } = state;
+  const options = { model: name, beam: state.beam, precision: view.precision };
+  const include = view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
+  const reply = await post("translate", { text, include, ...options }, signal);
+  const chosen = Math.min(state.sentence, reply.sentences.length - 1);
+  const output = wholeTranslation(reply, chosen);
+  element("output").replaceChildren(output);
+
+  const sentence = reply.sentences[chosen] && { ...reply.sentences[chosen], text, translation: reply.translation };
+  if (!sentence && !view.needsNoSentence) return empty("Type a sentence above, to see how it is translated.");
+  const request = { text: sentence ? slice(text, sentence.source_span) : "", ...options };
+  const content = await view.draw({ request, sentence, model, models: catalogue.models, output, signal });
+  return stack(reply.sentences.length > 1 && !view.needsNoSentence && pager(chosen, reply.sentences.length, request.text), content);
+}
+
+function draw() {
+  const view = Object.hasOwn(VIEWS, state.view) ? VIEWS[state.view] : VIEWS.translate;
+  drawControls(view);
+  const stale = element("output").firstChild;
+  show(element("view"), (signal) =>
+    drawView(view, signal).catch((error) => {
+      if (!signal.aborted) stale?.remove(); // it belongs to another text
+      throw error;
+    }),
+  );
+}
+
+let typing = null;
+element("text").addEventListener("input", ({ target }) => {
+  clearTimeout(typing);
+  typing = setTimeout(() => {
+    typing = null;
+    update({ ...NEW_SENTENCE, text: target.value.toWellFormed() });
+  }, TYPING_PAUSE);
+});
+element("model").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, model: target.value, other: "", snapshot: -1 }));
+element("beam").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, beam: Number(target.value) }));
+element("theme").addEventListener("click", () => {
+  const isDark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  update({ theme: isDark ? "light" : "dark" });
+});
+element("key").addEventListener("submit", (event) => {
+  event.preventDefault();
+  useKey(event.target.elements.key.value.trim());
+  event.target.hidden = true;
+  draw();
+});
+addEventListener("keyneeded", () => (element("key").hidden = false));
+
+let [drawnWidth, resizing] = [innerWidth, null];
+addEventListener("resize", () => {
+  if (innerWidth === drawnWidth) return; // a phone's keyboard changes only the height
+  drawnWidth = innerWidth;
+  clearTimeout(resizing);
+  resizing = setTimeout(draw, 200);
+});
+
+follow(draw);
+draw();

@@ -1,0 +1,142 @@
+import { trace } from "../core/api.js";
+import { button, select, toggle } from "../core/controls.js";
+import { card, columns, empty, fixed, h, note, percent, stack } from "../core/dom.js";
+import { state, update } from "../core/state.js";
+import { bare, labelsOf, translationLine } from "../core/tokens.js";
+import { beamTree } from "../figures/tree.js";
+import { attentionMap, influenceMap, influenceOf } from "./influence.js";
+
+const SURPRISING = 0.1; // a probability
+const TREE_BEAM = 4;
+
+// An empty prefix gives the network's own output, with no repairs, as every experiment here does.
+const untouched = (request, signal) => trace({ ...request, prefix: "" }, signal);
+
+const beforeAndAfter = (before, after) => columns(card("Before", translationLine(before)), card("After", translationLine(after, before)));
+
+async function choose({ request, signal }) {
+  const prefix = state.prefix.split(",").filter(Boolean).map(Number);
+  const [before, changed] = await Promise.all([untouched(request, signal), prefix.length > 0 && trace({ ...request, prefix_ids: prefix }, signal)]);
+  const after = changed || before;
+  const ids = after.target_tokens.map((token) => token.id);
+  const steps = after.target_tokens.map((token, step) =>
+    h(
+      "div",
+      { role: "group", "aria-label": `Step ${step}` },
+      token.top.map((choice) =>
+        button(
+          [h("span", { class: "word" }, bare(choice.text)), h("small", null, percent(Math.exp(choice.logprob)))],
+          () => update({ prefix: [...ids.slice(0, step), choice.id].join(",") }),
+          { "aria-pressed": String(choice.id === token.id), "data-key": `${step}-${choice.id}` },
+        ),
+      ),
+    ),
+  );
+  return [
+    changed && beforeAndAfter(before, after),
+    card(
+      "The five likeliest tokens at each step",
+      h("div", { class: "bar" }, note("Pick another, and the model goes on from there."), changed && button("Undo all", () => update({ prefix: "" }))),
+      h("div", { class: "choices" }, steps),
+    ),
+  ];
+}
+
+function verdict({ verdict: kind, step, translation, own_score: own, target_score: given }) {
+  if (kind === "found") return "The search finds this translation by itself.";
+  const scores = `(${fixed(own, 2)} a token, against ${fixed(given, 2)} for yours), and loses yours at step ${step}.`;
+  return kind === "model_error"
+    ? `A model error: the model prefers “${translation}” ${scores}`
+    : `A search error: the model likes yours better, but the search settles for “${translation}” ${scores}`;
+}
+
+async function force({ request, signal }) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    update({ target: event.target.elements.reference.value });
+  };
+  const field = h("input", { name: "reference", value: state.target, "data-key": "reference", class: "word" });
+  const form = h("form", { class: "card row", onsubmit }, h("label", { class: "grow" }, "Reference", field), h("button", { class: "primary" }, "Score it"));
+  if (!state.target.trim()) return [form, empty("Type a translation, to see where it surprises the model.")];
+  const forced = await trace({ ...request, target: state.target }, signal);
+  const { target } = labelsOf(forced);
+  const rows = forced.target_tokens.map(({ logprob, top: [best], id }, step) =>
+    h(
+      "tr",
+      { "data-value": logprob },
+      h("td", { class: "word" }, h("span", { class: "shaded", "--doubt": 1 - Math.exp(logprob) }, target[step])),
+      h("td", { class: "number" }, percent(Math.exp(logprob))),
+      h("td", { class: "number" }, fixed(-logprob, 2)),
+      h("td", { class: Math.exp(logprob) > SURPRISING && "note" }, best.id !== id && `${bare(best.text)} (${percent(Math.exp(best.logprob))})`),
+    ),
+  );
+  const head = h("tr", null, ["Token", "Probability", "Surprise", "It expected"].map((title, place) => h("th", { class: place % 3 > 0 && "right" }, title)));
+  return [
+    form,
+    card("Yours", translationLine(forced), note(verdict(forced.diagnosis))),
+    columns(card("Token by token", h("table", { class: "ruled" }, head, rows)), forced.attention && attentionMap(forced, { title: "Attention, forced" })),
+  ];
+}
+
+async function edit({ request, model, signal }) {
+  if (!model.attention) return empty(`${model.name} has no attention to change.`);
+  // With a beam, an early step could depend on a later edit, and "before" would not be comparable.
+  const greedy = { ...request, beam: 1 };
+  const before = await untouched(greedy, signal);
+  const { source, target } = labelsOf(before);
+  const [step, position] = [Math.min(state.step, target.length - 1), Math.min(state.position, source.length - 1)];
+  const change = {
+    flatten: { op: "uniform" },
+    move: { op: "set", value: source.map((_, j) => Number(j === position)) },
+  }[state.op] ?? { op: "mask", positions: [position] };
+  const after = await trace({ ...greedy, edits: [{ point: "attention.weights", step, ...change }] }, signal);
+  const onpick = (row, column) => update({ step: row, position: column });
+  return [
+    h(
+      "div",
+      { class: "card row" },
+      select("At the step that writes", target, step, (row) => update({ step: row })),
+      toggle("op", { mask: "Mask", move: "Move all to", flatten: "Flatten" }),
+      state.op !== "flatten" && select("the source token", source, position, (column) => update({ position: column })),
+    ),
+    beforeAndAfter(before, after),
+    columns(
+      attentionMap(before, { title: "Attention before", about: "Click a cell to choose its step and its source token.", ringed: step, onpick }),
+      attentionMap(after, { title: "Attention after", about: "The ringed row was edited; decoding went on from it.", ringed: step }),
+    ),
+  ];
+}
+
+async function beam({ request, signal }) {
+  const width = request.beam > 1 ? request.beam : TREE_BEAM;
+  const found = await untouched({ ...request, beam: width, alternatives: width - 1, top: 0 }, signal);
+  const rows = [found, ...found.alternatives].map((each) =>
+    h("tr", null, h("td", { class: "word" }, each.translation), h("td", { class: "number" }, fixed(each.logprob, 2))),
+  );
+  return [beamTree(found.tree, found.target_tokens), card(`What a beam of ${width} finished, with log-probabilities`, h("table", { class: "ruled" }, rows))];
+}
+
+async function influence({ request, signal }) {
+  const sentence = await influenceOf(request, signal);
+  const about = "Where the decoder looked. An annotation also carries its neighbours, so looking is not depending.";
+  return columns(sentence.attention && attentionMap(sentence, { title: "Attention", about }), influenceMap(sentence, "Influence"));
+}
+
+const EXPERIMENTS = {
+  choose: ["Pick another word", choose],
+  force: ["Force a reference", force],
+  edit: ["Change the attention", edit],
+  beam: ["Open the beam", beam],
+  influence: ["Influence", influence],
+};
+
+export async function whatIfView(context) {
+  const value = Object.hasOwn(EXPERIMENTS, state.experiment) ? state.experiment : "choose";
+  const names = Object.fromEntries(Object.entries(EXPERIMENTS).map(([name, [label]]) => [name, label]));
+  // A failed experiment must leave the way to the others open.
+  const content = await EXPERIMENTS[value][1](context).catch((error) => [
+    h("p", { class: "error", role: "alert" }, error.message),
+    h("div", null, button("Start again", () => update({ prefix: "", target: "", step: 0, position: 0 }))),
+  ]);
+  return stack(h("div", null, toggle("experiment", names, { value })), content);
+}
