@@ -1,7 +1,7 @@
 """What a worker does with a batch of sentences: search, check, try again, and finish."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from vitrail.model.inspection.recorder import Array, Recorder
 from vitrail.model.model import Model
 from vitrail.model.network.probe import UNWATCHED, Probe
 from vitrail.model.options import Edit, parse_range
+from vitrail.model.scheduler import Again
 from vitrail.model.search.beam import beam_search
 from vitrail.model.search.greedy import greedy_search
 from vitrail.model.search.hypothesis import Found, Hypothesis, Task
@@ -34,6 +35,8 @@ class Order:
     aligned: bool = False
     forced: Sequence[int] = ()
     edits: Sequence[Edit] = ()
+    retries: tuple[str, ...] = ()
+    is_last_try: bool = False
 
 
 @dataclass
@@ -108,37 +111,37 @@ class Decoding:
     candidates: int = 0
     tree: bool = False
 
-    def __call__(self, orders: list[Order]) -> list[Decoded]:
-        plain = iter(self._translate([order.source for order in orders if not (order.forced or order.edits)]))
-        results = [
-            self._experiment(order) if order.forced or order.edits else next(plain) for order in orders
-        ]
-        for order, decoded in zip(orders, results, strict=True):
-            if order.aligned:
-                decoded.alignment = self._align(decoded.reading, decoded.output)
-        return results
+    def __call__(self, orders: list[Order]) -> list[Decoded | Again[Order]]:
+        results: dict[int, Decoded | Again[Order]] = {}
+        by_beam: dict[int, list[int]] = {}
+        for place, order in enumerate(orders):
+            if order.forced or order.edits:
+                results[place] = self.experiment(order)
+            else:
+                by_beam.setdefault(max(self.beam, _RETRY_BEAM * order.is_last_try), []).append(place)
+        for beam, places in by_beam.items():
+            attempts = self._search([orders[place].source for place in places], beam)
+            for place, (readings, found) in zip(places, attempts, strict=True):
+                order = orders[place]
+                results[place] = self._retry(order, readings[0]) or self._finish(order, readings, found)
+        return [results[place] for place in range(len(orders))]
 
-    def _translate(self, sources: list[Source]) -> list[Decoded]:
-        """A faulty sentence is tried again with the spans that it got wrong hidden, then with a wider beam."""
-        attempts = self._search(sources, self.beam)
-        for is_last in (False, True) if self.repair else ():
-            faulty = {
-                place: readings[0]
-                for place, (readings, _) in enumerate(attempts)
-                if (readings[0].faults if is_last else readings[0].faults.guards)
-            }
-            again = [self._hide_more(reading, everything=is_last) for reading in faulty.values()]
-            beam = max(self.beam, _RETRY_BEAM) if is_last else self.beam
-            for place, attempt in zip(faulty, self._search(again, beam), strict=True):
-                attempts[place] = attempt
-        return [self._finish(readings, found) for readings, found in attempts]
+    def _retry(self, order: Order, reading: Reading) -> Again[Order] | None:
+        """First hide the spans that came out wrong. If that is not enough, hide all and widen the beam."""
+        if not self.repair or order.is_last_try or not reading.faults:
+            return None
+        source, wrong = order.source, reading.faults.guards
+        is_last_try = bool(order.retries) or not wrong
+        hidden = [*source.hidden.values(), *(source.segment.guards if wrong and is_last_try else wrong)]
+        note = (
+            "searched again with a wider beam" if is_last_try else "hid a span that the network had changed"
+        )
+        source = self.model.reader.read(source.segment, hidden)
+        return Again(replace(order, source=source, retries=(*order.retries, note), is_last_try=is_last_try))
 
-    def _hide_more(self, reading: Reading, *, everything: bool) -> Source:
-        source = reading.source
-        failed = source.segment.guards if everything and reading.faults.guards else reading.faults.guards
-        return self.model.reader.read(source.segment, [*source.hidden.values(), *failed])
+    def experiment(self, order: Order) -> Decoded:
+        """Decode one sentence with its forced tokens and edits. A whole forced target is also diagnosed."""
 
-    def _experiment(self, order: Order) -> Decoded:
         def editor() -> Editor:
             return Editor(order.edits, self.model.points, len(order.source.ids), self.precision)
 
@@ -146,7 +149,7 @@ class Decoding:
         edits = editor()
         [(readings, found)] = self._search([order.source], 1 if is_whole else self.beam, order.forced, edits)
         edits.check_reached(len(readings[0].hypothesis.ids))
-        decoded = self._finish(readings, found)
+        decoded = self._finish(order, readings, found)
         if is_whole:
             [(own, decoded.found)] = Decoding(
                 self.model, self.precision, repair=False, scored=True, tree=True
@@ -192,9 +195,12 @@ class Decoding:
         """When every word is hidden there is nothing to choose, so the source is forced as it stands."""
         return source.ids if self.repair and not LETTER.search(source.text.text) else []
 
-    def _finish(self, readings: list[Reading], found: Found) -> Decoded:
+    def _finish(self, order: Order, readings: list[Reading], found: Found) -> Decoded:
         best, *others = readings
         decoded = Decoded(best, best.finish(repair=self.repair), found)
+        decoded.output.repairs[:0] = order.retries
+        if order.aligned:
+            decoded.alignment = self._align(best, decoded.output)
         seen = {decoded.output.text.text}
         for other in others:
             if len(decoded.alternatives) < self.alternatives and not (self.repair and other.faults.guards):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import orjson
-from pydantic import Field, GetPydanticSchema
+from pydantic import GetPydanticSchema, conlist
 
 from vitrail.model.config import Precision
 from vitrail.model.inspection.diagnosis import Diagnosis
@@ -15,7 +15,9 @@ from vitrail.model.inspection.recorder import Array
 from vitrail.model.text.rewrite import Rewrite
 from vitrail.model.text.vocabulary import PLACEHOLDERS
 
-Span = Annotated[tuple[int, int], Field(description="[start, end) in code points, not UTF-16 units.")]
+_TWO_INTEGERS = GetPydanticSchema(lambda _, schema_of: schema_of(conlist(int, min_length=2, max_length=2)))
+Span = Annotated[tuple[int, int], _TWO_INTEGERS]
+Link = Annotated[tuple[int, int], _TWO_INTEGERS]
 Vector = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[float]))]
 Matrix = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[list[float]]))]
 Nested = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[Any]))]
@@ -78,7 +80,7 @@ class WordAlignment:
     source_spans: list[Span]
     target_spans: list[Span]
     weights: Matrix
-    links: list[tuple[int, int]]
+    links: list[Link]
 
 
 @dataclass

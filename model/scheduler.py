@@ -15,7 +15,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import torch
 
@@ -31,10 +31,18 @@ _CROWDED_SHARE = 6  # a long job takes smaller turns while short ones are about
 _CROWDED_SECONDS = 3
 
 
+@dataclass(frozen=True, slots=True)
+class Again(Generic[Item]):
+    """In place of a result: do this item instead. Such items go last, so that they share batches."""
+
+    item: Item
+
+
 @dataclass(eq=False)
 class _Job:
-    work: Callable[[list[Any]], list[Any]]
-    waiting: list[tuple[int, int, Any]]  # cost, place, item; the dearest last
+    work: Callable[[list[Any]], Sequence[Any]]
+    costs: Sequence[int]
+    waiting: deque[tuple[int, Any]]  # place, item; the dearest first
     cost: int  # of what is waiting
     turn: int  # the most that it takes at once
     results: list[Any]
@@ -67,7 +75,10 @@ class Scheduler:
             raise BusyError("Too much work is waiting; try again shortly.")
 
     def submit(
-        self, work: Callable[[list[Item]], list[Result]], items: Sequence[Item], costs: Sequence[int]
+        self,
+        work: Callable[[list[Item]], Sequence[Result | Again[Item]]],
+        items: Sequence[Item],
+        costs: Sequence[int],
     ) -> Future[list[Result]]:
         """Have `work` done on batches of the items. Jobs with equal `work` may share a batch.
 
@@ -79,13 +90,15 @@ class Scheduler:
             return future
         total = sum(costs)
         turns = -(-total // (BATCH_COST * len(self._workers))) * len(self._workers)
-        waiting = sorted(zip(costs, range(len(items)), items, strict=True))
+        waiting = deque(sorted(enumerate(items), key=lambda entry: -costs[entry[0]]))
         turn = max(_WORTH_SHARING, total // turns)
         with self._changed:
             self.check_room()
             if total <= _WORTH_SHARING:
                 self._crowded_until = time.monotonic() + _CROWDED_SECONDS
-            self._jobs.append(_Job(work, waiting, total, turn, [None] * len(items), len(items), future))
+            self._jobs.append(
+                _Job(work, costs, waiting, total, turn, [None] * len(items), len(items), future)
+            )
             self._changed.notify(1 if total <= turn else len(self._workers))
         return future
 
@@ -143,8 +156,14 @@ class Scheduler:
             return
         with self._changed:
             for (job, place, _), result in zip(batch, results, strict=True):
-                job.results[place] = result
-                job.unfinished -= 1
+                if isinstance(result, Again):
+                    if not job.waiting:
+                        self._jobs.append(job)
+                    job.waiting.append((place, result.item))
+                    job.cost += job.costs[place]
+                else:
+                    job.results[place] = result
+                    job.unfinished -= 1
             finished = [job for job in jobs if not job.unfinished]
         for job in finished:
             with suppress(InvalidStateError):  # cancelled meanwhile
@@ -154,9 +173,9 @@ class Scheduler:
 def _draw(job: _Job, budget: int) -> tuple[list[tuple[_Job, int, Any]], int]:
     drawn, spent = [], 0
     while job.waiting and spent < budget:
-        cost, place, item = job.waiting.pop()
+        place, item = job.waiting.popleft()
         drawn.append((job, place, item))
-        spent += cost
+        spent += job.costs[place]
     job.cost -= spent
     return drawn, spent
 

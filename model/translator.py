@@ -159,7 +159,7 @@ class Translator:
             raise TooLargeError(f"Influence takes one sentence of at most {influence.MAX_TOKENS} tokens.")
 
         def work(orders: list[Order]) -> list[tuple[Decoded, tuple[Array, Array]]]:
-            [decoded] = decoding(orders)
+            decoded = decoding.experiment(orders[0])
             network, ids = self.model.network(decoding.precision), decoded.reading.hypothesis.ids
             return [(decoded, influence.measure_influence(network, order.source.ids, ids))]
 

@@ -37,7 +37,7 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> N
             f"  log-probability {sentence.logprob:.3f}" + ", cut by the length limit" * sentence.truncated
         )
         for repair in sentence.repairs:
-            out.line(f"  afterwards: {repair}")
+            out.line(f"  Vitrail {repair}")
         if sentence.diagnosis:
             out.line(f"  {_verdict(sentence.diagnosis)}")
         if sentence.attention is not None:

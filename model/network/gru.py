@@ -41,5 +41,6 @@ class GRU(nn.Module):
         reset, update = sigmoid(input_gates + state_gates).chunk(2, -1)
         reset = probe(f"{self.name}.reset", reset)
         update = probe(f"{self.name}.update", update)
-        candidate = probe(f"{self.name}.candidate", torch.tanh(input_candidate + reset * state_candidate))
-        return candidate + update * (state - candidate)
+        candidate = torch.tanh(torch.addcmul(input_candidate, reset, state_candidate))  # tanh(W x + r * U s)
+        candidate = probe(f"{self.name}.candidate", candidate)
+        return torch.lerp(candidate, state, update)  # (1 - z) * n + z * s

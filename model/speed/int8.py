@@ -35,7 +35,8 @@ class Int8Linear(nn.Module):
         if self.bounded:
             return self.product(x)
         scale = x.abs().amax(-1, keepdim=True).clamp_min_(_TINY)
-        return self.product(x / scale).mul_(scale).add_(self.offset)
+        product = self.product(x / scale)
+        return torch.addcmul(self.offset, product, scale, out=product)
 
     def rows(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
         return self.integers[outputs] * self.scale[outputs, None], self.offset[outputs]

@@ -22,9 +22,8 @@ class Casing:
 
     style: Literal["as written", "capitals", "title"] = "as written"
     stressed: list[Span] = field(default_factory=list)  # single words that were in capitals
-    names: dict[str, str] = field(
-        default_factory=dict
-    )  # rare words that were lowered, in case they are copied
+    # Rare words that were lowered, in case the network copies them.
+    names: dict[str, str] = field(default_factory=dict)
 
 
 def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple[Rewrite, Casing]:
@@ -35,7 +34,7 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
 
     def is_shouted(word: str) -> bool:
         """Rather than an acronym."""
-        return pieces(word.lower()) < min(pieces(word), 2 if len(word) < 5 else 4)
+        return pieces(word.lower()) < min(pieces(word), 2 if len(word) < 6 else 3 if len(words) > 1 else 5)
 
     def usual(word: str) -> str:
         if language == "en" and word.partition("'")[0] == "I":
@@ -52,11 +51,13 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
     if text.text.isupper() and (len(words) > 1 or is_shouted(words[0][0])):
         return change([(*word.span(), usual(word[0])) for word in words]), Casing("capitals")
 
-    if language == "en" and _is_title([word[0] for word in words]):
-        capitalised = [word for word in words if word[0].istitle() or word[0] == word[0].capitalize()]
+    if language == "en" and _is_title([word[0] for word in words], text.text):
+        capitalised = [word for word in words if word[0] == word[0].capitalize()]
         common = [word for word in capitalised if pieces(word[0].lower()) <= min(pieces(word[0]), 3)]
-        # In a few words, one name makes it likely that all are names.
-        if common and (len(words) > 3 or _all_common(common, capitalised, vocabulary)):
+        # Among a few words, one name makes it likely that all are. A lone word that is one piece is well known.
+        if len(words) <= 3 and (common != capitalised or all(pieces(word[0].lower()) > 2 for word in common)):
+            common = []
+        if common and (len(words) > 1 or pieces(words[0][0]) > 1):
             lowered = [(*word.span(), word[0].lower()) for word in common if word[0].partition("'")[0] != "I"]
             names = {new: text.text[start:end] for start, end, new in lowered if pieces(new) > 1}
             return change(lowered), Casing("title", names=names)
@@ -66,13 +67,7 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
     return change(lowered), Casing(stressed=[word.span() for word in stressed])
 
 
-def _is_title(words: list[str]) -> bool:
-    return (
-        bool(words) and words[0][0].isupper() and all(word[0].isupper() or word in _MINOR for word in words)
-    )
-
-
-def _all_common(
-    common: list[regex.Match[str]], capitalised: list[regex.Match[str]], vocabulary: Vocabulary
-) -> bool:
-    return len(common) == len(capitalised) and min(len(vocabulary.encode(w[0].lower())) for w in common) <= 2
+def _is_title(words: list[str], text: str) -> bool:
+    """With a full stop, capitals on all but the minor words are more likely to be names."""
+    minor = () if text.endswith(".") else _MINOR
+    return bool(words) and words[0][0].isupper() and all(word[0].isupper() or word in minor for word in words)

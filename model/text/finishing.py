@@ -18,7 +18,7 @@ _PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
 _LOOP = regex.compile(
-    r"(?i)(?<![\w'-])(?!([nv]ous) \1 (?!\1))(?P<unit>\p{L}[\w'-]*+(?:,? [\w'-]++){0,7}?)(?P<again>(?:,? (?P=unit)(?![\w'-]))++)"
+    r"(?i)(?<![\w'-])(?!([nv]ous|en|faire|très) \1 (?!\1))(?P<unit>\p{L}[\w'-]*+(?:,? [\w'-]++){0,7}?)(?P<again>(?:,? (?P=unit)(?![\w'-]))++)"
     r"|(?P<unit>[^\d\s.]{1,8}?)(?P<again>(?P=unit){3,}+)"
 )
 _WORD = regex.compile(r"[\w-]+")
@@ -26,12 +26,13 @@ _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
 _CLOSING = regex.compile(r" ?[.,;:!?]*\Z")
 _ELIDED = regex.compile(r"(?i)(?<![\w'-])(?:l[ea]|de|que) \Z")
 _VOWEL = regex.compile(r"(?i)[aeiouéèêâîô]")
+_STUTTER = 0.25  # less repetition than this share of the text is simply removed
 
 
 @dataclass(frozen=True, slots=True)
 class Faults:
     guards: list[Guard] = field(default_factory=list)  # that the network was free to render, and did not
-    others: int = 0  # placeholders lost or repeated, a loop, no words
+    others: int = 0  # placeholders lost or repeated, a long loop, no words
 
     def __len__(self) -> int:
         return len(self.guards) + self.others
@@ -47,11 +48,18 @@ class Output:
 def find_faults(source: Source, written: str) -> Faults:
     visible = [guard for guard in source.segment.guards if guard not in source.hidden.values()]
     needed = Counter(guard.rendering for guard in visible)
-    failed = [
-        guard for guard in visible if guard.count_in and guard.count_in(written) < needed[guard.rendering]
-    ]
+
+    def is_kept(guard: Guard) -> bool:
+        found = guard.count_in(written) if guard.count_in else 0
+        return (
+            found == needed[guard.rendering] if guard.kind == "verbatim" else found >= needed[guard.rendering]
+        )
+
     misplaced = sorted(_PLACEHOLDER.findall(written)) != sorted(_PLACEHOLDER.findall(source.text.text))
-    return Faults(failed, misplaced + bool(_loops(source, written)) + _is_empty(source, written))
+    is_stuck = sum(end - start for start, end, _ in _loops(source, written)) > _STUTTER * len(written)
+    return Faults(
+        [guard for guard in visible if not is_kept(guard)], misplaced + is_stuck + _is_empty(source, written)
+    )
 
 
 def finish(source: Source, written: str, partner: Partner, language: str, *, repair: bool) -> Output:

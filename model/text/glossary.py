@@ -1,11 +1,10 @@
 """Terms whose translation the caller fixes."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 import regex
 
-from vitrail.model.text.guards import Guard
+from vitrail.model.text.guards import Guard, pattern_counter
 from vitrail.model.text.normalise import normal_form
 
 _WORD = regex.compile(r"\w+|\S")
@@ -38,13 +37,11 @@ class Glossary:
                     if place == 0 and text[0].isupper() and term[0].islower():
                         translation = translation[0].upper() + translation[1:]
                     span = matches[place].start(), matches[done - 1].end()
-                    yield Guard(*span, translation, "term", partial(_count, translation))
+                    yield Guard(*span, translation, "term", pattern_counter(_as_written(translation)))
                     break
 
 
-def _count(translation: str, text: str) -> int:
-    """The term must be there as the glossary writes it, though a sentence may capitalise it."""
-    first, rest = regex.escape(translation[0]), regex.escape(translation[1:])
-    return len(
-        regex.findall(rf"(?<!\w)(?:{first}|\A{regex.escape(translation[0].upper())}){rest}(?!\w)", text)
-    )
+def _as_written(translation: str) -> str:
+    """The term must be there as the glossary writes it, though a sentence may begin with it."""
+    first, capital, rest = map(regex.escape, (translation[0], translation[0].upper(), translation[1:]))
+    return rf"(?<!\w)(?:{first}|\A{capital}){rest}(?!\w)"

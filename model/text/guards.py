@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+import regex
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Guard:
@@ -15,6 +17,10 @@ class Guard:
     # How often a translation renders it acceptably. With this, the network first gets to try by itself;
     # without, the span is always hidden behind a placeholder.
     count_in: Callable[[str], int] | None = None
+
+
+def pattern_counter(pattern: str) -> Callable[[str], int]:
+    return lambda text: len(regex.findall(pattern, text))
 
 
 def without_overlaps(kept: list[Guard], others: Iterable[Guard]) -> list[Guard]:

@@ -6,12 +6,13 @@ from functools import partial
 
 import regex
 
-from vitrail.model.text.guards import Guard
+from vitrail.model.text.guards import Guard, pattern_counter
 
 # English forms, French forms that keep the unit, and the one to write. A sign is written as it came.
 _UNITS = [
     (r"%|per ?cent\b", r"%|pour ?cent|p\. ?c", "%"),
     (r"(?:US|[AC])?\$|USD\b|dollars?\b", r"(?:US)?\$|USD|dollar", "dollars"),
+    (r"euro ?cents?\b", r"cent|eurocent", "centimes d'euro"),
     (r"€|EUR\b|euros?\b", r"€|EUR|euro", "euros"),
     (r"£|GBP\b|pounds?\b|lbs?\b", r"£|GBP|livre|lb", "livres"),
     (r"¥|yen\b", r"¥|yen|yuan", "yens"),
@@ -78,6 +79,7 @@ _ENGLISH = regex.compile(
 _LABEL = regex.compile(
     r"(?i:version|section|chapter|figure|table|article|paragraph|rule|step|item|release) \Z"
 )
+_AGE = regex.compile(r"\b(?:my|your|his|her|our|their) (?:early |mid[- ]|late )?\Z")
 _AFTER_NAME = regex.compile(r"(?:[^.] \p{Lu}\w+|\b(?:Python|Windows|Android|Java|Ubuntu|Web|USB|HTTP)) \Z")
 _FRENCH = regex.compile(
     r"(?<!\d[.,]?)(?P<minus>[-−]|moins )?(?P<digits>\d{1,3}(?: \d{3})++(?:,\d+)?|\d++(?:,\d++)?)(?![.,]?\d)"
@@ -104,23 +106,23 @@ def find_numbers(text: str, languages: tuple[str, str]) -> Iterator[Guard]:
 
 
 def _english_number(match: regex.Match[str]) -> tuple[str, Callable[[str], int]]:
+    before = match.string[max(0, match.start() - 30) : match.start()]
     if match["half"]:
         hour, minute = int(match["hour"]), int(match["minute"] or 0)
         hour = hour % 12 + 12 * (match["half"] in "pP") if hour <= 12 else hour
         return f"{hour} h {minute:02}".removesuffix(" 00"), partial(_count_times, hour, minute)
     if clock := match["clock"]:
-        return clock, _counter(
-            r"(?<!\d)0?"
-            + " ?(?::|h|heures?) ?".join(clock.removeprefix("0").split(":")).replace(" ?00", " ?(?:00)?")
-            + r"(?!\d)"
-        )
+        hours, *others = clock.split(":")
+        later = "".join(f" ?(?::|min)? ?(?:{part}){'?' * (part == '00')}" for part in others)
+        return clock, pattern_counter(rf"(?<!\d)0?{int(hours)} ?(?::|h(?:eures?)?){later}(?! ?\d)")
     if decade := match["decade"]:
         forms = f"{decade}|{decade[-2:]}|{_SPELT.get(int(decade[-2:]), decade)}"
-        return f"années {decade}" if len(decade) == 4 else decade, _counter(rf"\b(?:{forms})\b|aine\b")
+        rendering = f"{decade} ans" if _AGE.search(before) else f"années {decade}"
+        return rendering, pattern_counter(rf"\b(?:{forms})\b|aine\b")
     if ordinal := match["ordinal"]:
         return ordinal + ("er" if ordinal == "1" else "e"), partial(_count_ordinals, ordinal)
 
-    digits, before = match["digits"], match.string[max(0, match.start() - 30) : match.start()]
+    digits = match["digits"]
     if match[0] == digits:
         if (
             len(digits) > 24
@@ -195,8 +197,4 @@ def _count_ordinals(digits: str, text: str) -> int:
 
 
 def _same_digits(number: str, separator: str) -> Callable[[str], int]:
-    return _counter(r"(?<!\d)" + separator.join(regex.split(r"[.,]", number)) + r"(?!\d)")
-
-
-def _counter(pattern: str) -> Callable[[str], int]:
-    return lambda text: len(regex.findall(pattern, text))
+    return pattern_counter(r"(?<!\d)" + separator.join(regex.split(r"[.,]", number)) + r"(?!\d)")

@@ -5,7 +5,7 @@ Every pattern starts at a word's edge and is possessive or bounded, so that matc
 
 import regex
 
-from vitrail.model.text.guards import Guard
+from vitrail.model.text.guards import Guard, pattern_counter
 
 _SYMBOL = r"""
     (?: [0-9\#*]\ufe0f?\u20e3 | (?=[[\p{So}\p{Sm}\p{Extended_Pictographic}\p{Me}]--[\x00-\x7f°]])\X )++
@@ -31,12 +31,12 @@ _PATH = r"""
     (?<![\w\\]) (?: [A-Za-z]: | \\ | \.{1,2} | %\w{1,30}% ) \\ (?: [\w$.()-]++ (?:\ [A-Z(\d][\w.()-]*+){0,3}+ \\ )*+
         [\w$.-]*+ (?P<open_ended>)
   | (?<![^\s("'“‘\[=:]) (?: (?:~|\.{1,2})?/[\w.~] | \.[a-z]{2} | \*\.\w ) [\w./~*+-]*+ (?P<open_ended>)
-  | (?<![\w./\\-]) (?: [\w-]++ [/\\] )*+ (?: [\w-]++ \. )++ (?<=\w\w\.) [a-z][a-z0-9]*+ (?![\w])
+  | (?<![\w./\\-]) (?: [\w-]++ [/\\] )*+ (?: [\w-]++ \.(?=\w) )++ (?<=\w\w\.) [a-z][a-z0-9]*+ (?![\w])
         (?: \(\) | [/:][\w./~%?=&\#+-]++ (?P<open_ended>) )?
 """
 _IDENTIFIER = r"""
     (?<![\w.,/-]) \d++ (?: (?:\.\d++){2,}+ | (?:/\d++)++ | (?:-\d++){2,}+ | (?<=\b\d{3})-\d{4}\b(?<!000) ) (?::\d++)?+ (?!\w)
-  | (?<![\w+]) (?: \+\d{1,3} (?:[ .-]?\(?\d{1,4}\)?){3,6}+ | \(\d{3}\)\ ?\d{3}-\d{4} )
+  | (?<![\w+]) (?: \+\d{1,3} (?:[ .-]?(?:\(\d{1,4}\)|\d{1,4})){3,6}+ | \(\d{3}\)\ ?\d{3}-\d{4} )
   | (?<!\w) (?=\w) (?:
         \w++ (?: (?:::\w++)++ (?:\(\))? | \(\) | (?<=\b[A-Z])(?:\+\+|\#) )
       | (?= [^\W_]*+_ | \p{Ll}++\p{Lu} | \p{Lu}\p{Ll}{2,}+\p{Lu}(?<!Mac.) | \p{L}++\d | \p{Lu}{2,}+-\d | \d++\p{L}++\d
@@ -63,6 +63,8 @@ _SUSPECT = regex.compile(
     r"[^A-Za-z ,.'\"?!;:()’“”-]|[a-z][A-Z]|[.:;][^ \"”]|--| -\w|[A-Za-z]{48}|[,'\"?!()’“”]{3}"
 )
 _WORDLESS = regex.compile(r"[^\p{L}\p{N}.!?]{0,8}")
+# Names such as iPad and G20 read better when the network sees them, and it usually copies them.
+_NAME = regex.compile(r"[A-Za-z]{1,10}-?\d{1,3}|[a-zA-Z]{2,10}")
 _LONGEST_MERGE = 2000
 
 
@@ -79,9 +81,12 @@ def find_protected(text: str, *, latin: bool = True) -> list[Guard]:
         if is_alike and _WORDLESS.fullmatch(text, spans[-1][1], start):
             start = spans.pop()[0]
         spans.append((start, end, is_symbol))
-    return [
-        Guard(start, end, text[start:end], "symbol" if symbol else "verbatim") for start, end, symbol in spans
-    ]
+    return [_guard(text[start:end], start, is_symbol=is_symbol) for start, end, is_symbol in spans]
+
+
+def _guard(span: str, start: int, *, is_symbol: bool) -> Guard:
+    count_in = pattern_counter(rf"(?<!\w){regex.escape(span)}(?!\w)") if _NAME.fullmatch(span) else None
+    return Guard(start, start + len(span), span, "symbol" if is_symbol else "verbatim", count_in)
 
 
 def _length_without_punctuation(address: str) -> int:

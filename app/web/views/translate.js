@@ -51,7 +51,7 @@ export function translateView({ sentence, model, output }) {
       { class: "row" },
       toggle("weights", { attention: "Raw attention", alignment: "Word alignment" }),
       toggle("unit", { words: "Words", pieces: "Pieces" }, isAligned ? { value: "words", disabled: true } : {}),
-      sentence.repairs.length > 0 && note(`After decoding, Vitrail ${sentence.repairs.join(", and ")}.`),
+      sentence.repairs.length > 0 && note(`Vitrail ${sentence.repairs.join(", and ")}.`),
       sentence.truncated && note("The length limit cut this translation."),
     ),
     isShort ? [lines, sideBySide(map, detail)] : isLong ? [map, sideBySide(lines, detail)] : sideBySide(stack(map, detail), lines),

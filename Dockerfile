@@ -1,0 +1,26 @@
+FROM python:3.11-slim AS build
+ARG TORCH_WHEELS=https://download.pytorch.org/whl/cpu/torch/
+RUN python -m venv /opt/vitrail
+WORKDIR /src
+COPY pyproject.toml ./
+RUN /opt/vitrail/bin/pip install --no-cache-dir --retries 1 --find-links "$TORCH_WHEELS" "$(grep -o 'torch==[0-9.]*' pyproject.toml)"
+COPY README.md LICENSE ./
+COPY model model
+COPY app app
+COPY artifacts artifacts
+RUN /opt/vitrail/bin/pip install --no-cache-dir . \
+    && cd /opt/vitrail/lib/python3.11/site-packages \
+    && rm -rf torch/include torch/test \
+    && chmod -R a+rX vitrail
+
+FROM python:3.11-slim
+COPY --from=build /opt/vitrail /opt/vitrail
+# Any UID may run the image. It writes only to /tmp and, when training, to /models.
+RUN mkdir -m 1777 /models
+ENV PATH=/opt/vitrail/bin:$PATH HOME=/tmp USER=vitrail VITRAIL_HOST=0.0.0.0 VITRAIL_PORT=8000 VITRAIL_MODELS=/models
+WORKDIR /models
+USER 10001
+EXPOSE 8000
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD python -c "import http.client, os; c = http.client.HTTPConnection('127.0.0.1', int(os.environ['VITRAIL_PORT'])); c.request('GET', '/health'); exit(c.getresponse().status != 200)"
+ENTRYPOINT ["vitrail"]
+CMD ["serve"]

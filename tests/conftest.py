@@ -1,0 +1,62 @@
+import hypothesis
+import pytest
+
+from tests.support import save_random_model, toy_pairs, vitrail, write_pairs
+from tools.server import serving
+from vitrail.model import Translator
+from vitrail.model.network.config import PRESETS
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def translator():
+    return Translator.load("en-fr")
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """A user's folder of models: an untrained one for each preset, and a toy language trained by the command."""
+    folder = tmp_path_factory.mktemp("models")
+    for preset in PRESETS:
+        save_random_model(folder / f"random-{preset}", preset)
+    save_random_model(folder / "random-default-fixed", "default", attention=False)
+
+    corpus = write_pairs(tmp_path_factory.mktemp("corpus") / "toy.tsv", toy_pairs(1500))
+    sizes = {"embedding_size": 32, "encoder_size": 32, "state_size": 64, "attention_size": 32}
+    settings = [f"--set=architecture.{name}={size}" for name, size in sizes.items()]
+    options = [
+        "--languages=en,xx",
+        "--epochs=16",
+        "--snapshots=1,4",
+        "--twin",
+        "--set=dropout=0.1",
+        "--set=learning_rate=0.008",
+    ]
+    done = vitrail("train", corpus, "--out", folder / "toy", *options, *settings)
+    assert done.returncode == 0, done.stderr
+    return folder
+
+
+@pytest.fixture(scope="session")
+def server(models):
+    with serving("--models", models) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    return server.client
+
+
+@pytest.fixture(scope="session")
+def post(client):
+    def post(route, **body):
+        reply = client.post(route, json=body)
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+    return post

@@ -1,0 +1,84 @@
+import json
+
+import pytest
+
+from tests.support import SHARED, needs_shared, vitrail
+from vitrail.model.errors import CorpusError
+from vitrail.model.evaluation.aer import alignment_scores, read_gold
+from vitrail.model.text.rewrite import Rewrite
+from vitrail.model.text.spacing import natural_spacing
+
+
+def linked(alignment):
+    return {(alignment["source_words"][s], alignment["target_words"][t]) for s, t in alignment["links"]}
+
+
+def test_words_are_linked_across_a_change_of_order(post):
+    reply = post(
+        "/align",
+        source="The old man sold his white horse.",
+        target="Le vieil homme a vendu son cheval blanc.",
+    )
+    assert linked(reply) >= {("old", "vieil"), ("sold", "vendu"), ("white", "blanc."), ("horse.", "cheval")}
+    assert ("white", "cheval") not in linked(reply)
+    assert (len(reply["weights"]), len(reply["weights"][0])) == (8, 7)
+
+
+def test_a_translation_can_include_its_alignment_apart_from_attention(post):
+    text = "Hello.  Send the red box to bob@x.org today."
+    reply = post("/translate", text=text, include=["alignment"])
+    sentence = reply["sentences"][1]
+    alignment = sentence["alignment"]
+    assert sentence["attention"] is None
+    assert linked(alignment) >= {("red", "rouge"), ("bob@x.org", "bob@x.org")}
+    assert [text[slice(*span)] for span in alignment["source_spans"]] == alignment["source_words"]
+    assert [reply["translation"][slice(*span)] for span in alignment["target_spans"]] == alignment[
+        "target_words"
+    ]
+
+
+@pytest.mark.parametrize(("source", "target"), [("", ""), ("cat", ""), ("", "chat"), ("\u200b", "🎉")])
+def test_an_empty_side_has_no_links(post, source, target):
+    assert post("/align", source=source, target=target)["links"] == []
+
+
+def test_a_model_without_attention_says_that_it_cannot_align(client):
+    reply = client.post("/align", json={"source": "a", "target": "un", "model": "en-fr-fixed"})
+    assert (reply.status_code, "no attention" in reply.json()["error"]) == (422, True)
+
+
+def test_tokenised_text_is_closed_up_and_ordinary_text_is_left_alone():
+    assert (
+        natural_spacing(Rewrite("le homme ne a pas vu celui - là , aujourd' hui ."), "fr").text
+        == "l'homme n'a pas vu celui-là, aujourd'hui."
+    )
+    assert (
+        natural_spacing(Rewrite("it does n't fit John 's car ."), "en").text == "it doesn't fit John's car."
+    )
+    assert (
+        natural_spacing(Rewrite("Le hasard - dit-il - le aide."), "fr").text
+        == "Le hasard - dit-il - le aide."
+    )
+
+
+def test_aer_by_the_definition(tmp_path):
+    pairs, gold = tmp_path / "pairs", tmp_path / "gold"
+    pairs.write_text("a b c ||| x y z\n")
+    gold.write_text("1-1 2-2 3p3\n")
+    scores = alignment_scores([[(0, 0), (2, 2), (0, 2)]], read_gold(pairs, gold)[1])
+    assert scores == {"aer": 40.0, "precision": 66.67, "recall": 50.0}
+    gold.write_text("0-0\n")
+    with pytest.raises(CorpusError, match="line 1: '0-0'"):
+        read_gold(pairs, gold)
+
+
+def test_the_command_writes_one_line_of_links_for_each_line():
+    done = vitrail("align", stdin=b"a red car ||| une voiture rouge\r\n\nI eat ||| je mange\n")
+    assert done.stdout == "0-0 1-2 2-1\n\n0-0 1-1\n"
+
+
+@needs_shared
+def test_the_error_rate_on_the_hansards_dev_set():
+    data = SHARED / "data/test"
+    done = vitrail("evaluate", data / "hansards-dev.pairs", "--gold", data / "hansards-dev.gold", "--json")
+    assert json.loads(done.stdout)["results"][0]["aer"] < 7

@@ -1,0 +1,76 @@
+import json
+import shutil
+
+import pytest
+
+from tests.support import CASES, prepare, save_random_model, toy_pairs
+from vitrail.model import Translator
+from vitrail.model.checkpoint import SHIPPED, Folder, folders_in
+from vitrail.model.errors import ModelError
+
+
+def edit_config(folder, change):
+    config = json.loads((folder / "config.json").read_text())
+    change(config)
+    (folder / "config.json").write_text(json.dumps(config))
+
+
+def cut(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda f: (f / "config.json").unlink(), "no config.json"),
+        (lambda f: (f / "model.safetensors").unlink(), "no model.safetensors"),
+        (lambda f: (f / "target.words").unlink(), "no target.words"),
+        (lambda f: cut(f / "config.json"), "unusable config.json"),
+        (lambda f: cut(f / "model.safetensors"), "unusable model.safetensors"),
+        (lambda f: (f / "model.safetensors").write_bytes(b""), "unusable model.safetensors"),
+        (lambda f: cut(f / "source.words"), "another vocabulary"),
+        (lambda f: (f / "config.json").write_text("[]"), "unusable config.json"),
+        (lambda f: edit_config(f, lambda c: c.update(format_version=2)), "format version 2"),
+        (lambda f: edit_config(f, lambda c: c["architecture"].update(state_size=12)), "config.json implies"),
+        (lambda f: edit_config(f, lambda c: c["architecture"].update(context="fixed")), "implies absent"),
+        (lambda f: edit_config(f, lambda c: c.pop("languages")), "languages"),
+    ],
+)
+def test_a_damaged_folder_is_refused_with_the_cause(tmp_path, damage, cause):
+    folder = save_random_model(tmp_path / "model", "rnnsearch")
+    damage(folder)
+    with pytest.raises(ModelError, match=cause):
+        Translator.load(folder)
+
+
+@pytest.mark.parametrize("content", [b"", b"not a model", None])
+def test_damaged_pieces_are_refused(tmp_path, content):
+    folder = shutil.copytree(CASES / "format-1", tmp_path / "model")
+    cut(folder / "pieces.model") if content is None else (folder / "pieces.model").write_bytes(content)
+    with pytest.raises(ModelError, match=r"pieces\.model|another vocabulary"):
+        Translator.load(folder)
+
+
+def test_unknown_names_and_snapshots_list_what_there_is():
+    with pytest.raises(ModelError, match="en-fr, en-fr-fixed"):
+        Translator.load("en-de")
+    with pytest.raises(ModelError, match="it has 1, 10, 30"):
+        Translator.load("tutorial-plain@2")
+
+
+@pytest.mark.parametrize("name", folders_in(SHIPPED))
+def test_every_shipped_model_translates_and_has_a_card_with_credits(name):
+    assert "prêt" in Translator.load(name).translate("Are you ready?").translation.replace("pret", "prêt")
+    assert "CC BY 2.0 FR" in Folder.find(name).card()
+
+
+def test_a_folder_of_format_1_opens_and_its_training_goes_on(tmp_path):
+    """The fixture was saved by the first release and must never be saved again."""
+    folder = shutil.copytree(CASES / "format-1", tmp_path / "model")
+    assert Translator.load(folder).translate("red cat").translation == "nu ka"
+    assert Translator.load(f"{folder}@1").translate("red cat").translation
+    before = Folder(folder).history()
+    assert prepare(folder, {"epochs": len(before) + 1}, pairs=toy_pairs(600), resume=True).go()
+    *kept, added = Folder(folder).history()
+    assert kept == before
+    assert added["dev_loss"] < 1.5 * before[-1]["dev_loss"] + 0.05

@@ -1,0 +1,81 @@
+from urllib.error import HTTPError
+
+import pytest
+from deep_translator import LibreTranslator
+from libretranslatepy import LibreTranslateAPI
+
+ROUTE = "/libretranslate/translate"
+FIELDS = {"q": "I am cold.", "source": "en", "target": "fr"}
+
+
+def test_libretranslatepy(server):
+    api = LibreTranslateAPI(f"{server.url}/libretranslate")
+    assert api.translate("I am cold.\nIt is raining.", "en", "fr") == "J'ai froid.\nIl pleut."
+    assert api.translate("red cat", "en", "xx") == "nu ka"
+    assert {"code": "en", "name": "English", "targets": ["fr", "xx"]} in api.languages()
+    for text, language in (("Il fait très froid ce matin.", "fr"), ("It is very cold this morning.", "en")):
+        best = api.detect(text)[0]
+        assert (best["language"], best["confidence"] > 80) == (language, True)
+    with pytest.raises(HTTPError, match="400") as refusal:
+        api.translate("I am cold.")
+    assert "from 'en' to 'es'" in refusal.value.read().decode()
+
+
+@pytest.mark.parametrize("source", ["en", "auto"])
+def test_deep_translator(server, source):
+    translator = LibreTranslator(
+        source=source, target="fr", api_key="any", custom_url=f"{server.url}/libretranslate/"
+    )
+    assert translator.translate_batch(["I am cold.", "It is raining."]) == ["J'ai froid.", "Il pleut."]
+
+
+def test_every_encoding_gives_the_same_reply(client):
+    replies = [
+        client.post(ROUTE, json=FIELDS | {"format": "", "unknown": 1, "alternatives": -1}),
+        client.post(ROUTE, data=FIELDS | {"source": "EN", "alternatives": "0"}),
+        client.post(ROUTE, files={name: (None, value) for name, value in FIELDS.items()}),
+        client.post(f"{ROUTE}?q=I+am+cold.&q=No", data=FIELDS | {"q": "No"}),
+    ]
+    assert [reply.json() for reply in replies] == [{"translatedText": "J'ai froid."}] * 4
+
+
+def test_lists_detection_alternatives_and_html(client):
+    reply = client.post(
+        ROUTE,
+        json={"q": ["He has a red car. I am cold.", ""], "source": "auto", "target": "fr", "alternatives": 2},
+    ).json()
+    assert reply["translatedText"] == ["Il a une voiture rouge. J'ai froid.", ""]
+    assert [each["language"] for each in reply["detectedLanguage"]] == ["en", "en"]
+    assert [len(set(each) - set(reply["translatedText"])) for each in reply["alternatives"]] == [2, 0]
+    reply = client.post(
+        ROUTE, json=FIELDS | {"q": "<b>I am cold.</b>", "format": "html", "alternatives": 1}
+    ).json()
+    assert reply == {"translatedText": "<b>J'ai froid.</b>", "alternatives": []}
+
+
+@pytest.mark.parametrize(
+    ("text", "language"), [("🎉 🎉", "en"), ("Nous sommes déjà arrivés à la maison.", "fr")]
+)
+def test_auto_echoes_what_needs_no_translation(client, text, language):
+    reply = client.post(ROUTE, json=FIELDS | {"q": text, "source": "auto"}).json()
+    assert (reply["translatedText"], reply["detectedLanguage"]["language"]) == (text, language)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"q": ""},
+        {"q": []},
+        {"q": 3},
+        {"target": None},
+        {"source": "en-US"},
+        {"source": "fr", "target": "en"},
+        {"format": "pdf"},
+        {"alternatives": "x"},
+        {"q": "a" * 600_000},
+    ],
+    ids=lambda change: str(change)[:30],
+)
+def test_every_refusal_is_a_400(client, change):
+    reply = client.post(ROUTE, json=FIELDS | change)
+    assert (reply.status_code, list(reply.json())) == (400, ["error"])

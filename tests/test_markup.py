@@ -1,0 +1,147 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vitrail.model.errors import TooLargeError
+
+
+def html(translator, text, **options):
+    return translator.translate(text, format="html", **options).translation
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("He has a <b>red</b> car.", "Il a une voiture <b>rouge</b>."),
+        (
+            "He has a red <A HREF='x?a=1&amp;b' title=\"The > cat\">car</A>.",
+            "Il a une <A HREF='x?a=1&amp;b' title=\"The > cat\">voiture</A> rouge.",
+        ),
+        ("<i>I am cold. It is</i> raining.", r"<i>J'ai froid. Il.*</i>.*"),
+        (
+            "<h1>I am cold.</h1><ul><li>It is raining.<li>I am cold.</ul>",
+            "<h1>J'ai froid.</h1><ul><li>Il pleut.<li>J'ai froid.</ul>",
+        ),
+        ("I am cold.<br>It&#32;is raining.", "J'ai froid.<br>Il pleut."),
+        ("He has <code>a red car</code>.", "Il a <code>a red car</code>."),
+        (
+            'He has <span translate="no">a <b>red</b> car</span>.',
+            'Il a <span translate="no">a <b>red</b> car</span>.',
+        ),
+        (
+            "<div class='x notranslate'><div>The cat</div>A dog</div>I am cold.",
+            "<div class='x notranslate'><div>The cat</div>A dog</div>J'ai froid.",
+        ),
+        ("<p translate=no>The cat<p>I am cold.", "<p translate=no>The cat<p>J'ai froid."),
+        ('He has <img alt="a car" src=x> here.', 'Il a <img alt="a car" src=x> ici.'),
+    ],
+)
+def test_tags_land_on_the_right_words(translator, source, expected):
+    assert re.fullmatch(re.escape(expected).replace(r"\.\*", ".*"), html(translator, source))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<script>if (a<b) say('<p>The cat</p>')</script>",
+        "<style>p::after { content: 'The cat' }</style>",
+        "<pre>the cat\n  the dog</pre>",
+        "<!DOCTYPE html><!-- The cat is here. -->",
+        "<textarea>The cat</textarea>",
+        "<a href='never closed>The cat",
+    ],
+)
+def test_what_is_not_prose_is_left_alone(translator, text):
+    assert html(translator, text) == text
+
+
+def test_text_never_becomes_markup(translator):
+    translation = html(
+        translator,
+        "<p>The cat wrote &lt;script&gt;x&lt;/script&gt; &amp; left.</p>",
+        glossary={"cat": "<img src=x>"},
+    )
+    assert re.findall(r"<[^>]*>", translation) == ["<p>", "</p>"]
+    assert "&lt;script&gt;" in translation
+    assert "&lt;img src=x&gt;" in translation
+
+
+def test_a_link_is_never_divided(translator):
+    assert (
+        html(translator, "I bought a <a href=x>new blue</a> coat.")
+        == "J'ai acheté un <a href=x>nouveau manteau bleu</a>."
+    )
+
+
+def test_markdown_marks_follow_their_words_but_not_inside_code(translator):
+    assert (
+        translator.translate("He has a **red** [car](https://a.org/b).").translation
+        == "Il a une [voiture](https://a.org/b) **rouge**."
+    )
+    assert "`a *b* c`" in translator.translate("He wrote `a *b* c` here.").translation
+
+
+def test_token_spans_point_into_both_documents(translator):
+    text = "<p>He has a <b>red</b>\n car &amp; a dog.</p>"
+    result = translator.translate(text, format="html")
+    [sentence] = result.sentences
+    assert {"red", "car", "&amp;"} <= {text[slice(*token.span)] for token in sentence.source_tokens[:-1]}
+    assert {"rouge", "voiture"} <= {
+        result.translation[slice(*token.span)] for token in sentence.target_tokens[:-1]
+    }
+
+
+def test_bottomless_nesting_is_refused(translator):
+    with pytest.raises(TooLargeError, match="256 deep"):
+        html(translator, "<b>" * 5000 + "cat")
+
+
+class Balance(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.open, self.seen = [], set()
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.open.append(tag)
+        self.seen.add((tag, *attributes))
+
+    def handle_endtag(self, tag):
+        assert self.open.pop() == tag
+
+
+WORDS = st.sampled_from(
+    ["the red car ", "I see ", "a house. ", "It ", "is old", ", ", " ", "", "&lt;", "<code>x</code>", "{n} "]
+)
+TREES = st.recursive(
+    WORDS,
+    lambda inner: st.builds(
+        lambda tag, number, parts: f'<{tag} class="c{number}">{"".join(parts)}</{tag}>',
+        st.sampled_from(["b", "i", "a", "span", "div"]),
+        st.integers(0, 99),
+        st.lists(inner, max_size=3),
+    ),
+    max_leaves=6,
+)
+
+
+@given(st.lists(TREES, max_size=5).map("".join))
+def test_balanced_markup_stays_balanced_and_none_is_lost(translator, text):
+    after = Balance(html(translator, text))
+    assert (after.open, after.seen) == ([], Balance(text).seen)
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            ["<b>", "</b>", "<i>", "</i>", "<p>", "</", "<", "&", "cat ", "The dog. ", "<!--", "\U000f0001"]
+        ),
+        max_size=12,
+    )
+)
+def test_broken_markup_is_survived(translator, parts):
+    text = "".join(parts)
+    assert html(translator, text).count("\U000f0001") == text.count("\U000f0001")

@@ -1,0 +1,132 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+
+from tests.support import CASES, SHARED, needs_shared, random_network, random_sources
+from tools.convert_study import convert
+from vitrail.model import Translator
+from vitrail.model.network.config import PRESETS
+from vitrail.model.network.packing import Packed
+from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.speed.arithmetic import softmax, tanh, weighted_sum
+from vitrail.model.speed.gradients import cross_entropy, swap_in_training_layers
+from vitrail.model.training.batches import Batch
+from vitrail.model.training.learner import readouts
+
+CPU = torch.device("cpu")
+
+
+@needs_shared
+def test_the_converted_study_networks_match_their_golden_outputs(tmp_path):
+    convert(SHARED / "study", tmp_path)
+    translators = {
+        "attention": Translator.load(tmp_path / "en-fr"),
+        "fixed-vector": Translator.load(tmp_path / "en-fr-fixed"),
+    }
+    cases = [json.loads(line) for line in (SHARED / "study/golden.jsonl").read_text().splitlines()]
+    assert len(cases) == 16
+    for golden in cases:
+        result = translators[golden["model"]].trace(golden["source"], bare=True, precision="float32")
+        [sentence] = result.sentences
+        assert result.translation == golden["translation"]
+        assert [token.id for token in sentence.source_tokens] == golden["source_ids"]
+        assert [token.id for token in sentence.target_tokens] == golden["target_ids"]
+        assert [token.logprob for token in sentence.target_tokens] == pytest.approx(
+            golden["logprobs"], abs=1e-3
+        )
+        assert result["decoder.initial_state"][:8] == pytest.approx(golden["initial_state_first_8"], abs=1e-3)
+        assert result["decoder.state"][-1, :8] == pytest.approx(golden["last_state_first_8"], abs=1e-3)
+        if "attention" in golden:
+            np.testing.assert_allclose(sentence.attention, golden["attention"], atol=1e-3)
+        else:
+            assert sentence.attention is None
+
+
+def test_the_attention_stages_match_the_published_example():
+    example = json.loads((CASES / "worked-example.json").read_text())
+    given = {name: torch.tensor(values) for name, values in example.items() if name != "description"}
+    seen = {}
+
+    class Published(Probe):
+        """The example has no weights, so it supplies the stages that need them."""
+
+        def __call__(self, point, value):
+            name = point.removeprefix("attention.")
+            seen[name] = value
+            return given[name] if name in ("query", "keys", "scores") else value
+
+    sizes = {"state_size": 5, "encoder_size": 5, "attention_size": 4}
+    attention = type(random_network("rnnsearch").decoder.attention)(
+        PRESETS["tutorial-attention"].model_copy(update=sizes)
+    )
+    source = Packed([[4, 2], [5, 2]], CPU)
+    given["keys"] = given["keys"].transpose(0, 1).flatten(0, 1)
+    with torch.no_grad():
+        memory = attention.prepare(given["annotations"].transpose(0, 1).flatten(0, 1), source, Published())
+        seen["context"] = attention.attend(given["previous_state"], memory, Published())
+    for stage in ("sum", "tanh", "weights", "context"):
+        torch.testing.assert_close(seen[stage], given[stage], atol=1e-6, rtol=0)
+
+
+def test_the_repeatable_arithmetic_is_the_ordinary_arithmetic():
+    torch.manual_seed(0)
+    scores, values = 4 * torch.randn(3, 7), torch.randn(21, 5)
+    padding = torch.arange(7) >= torch.tensor([[7], [2], [1]])
+    weights = softmax(scores, padding)
+    torch.testing.assert_close(tanh(scores), scores.tanh(), atol=1e-6, rtol=0)
+    torch.testing.assert_close(weights, scores.masked_fill(padding, -torch.inf).softmax(-1))
+    expected = (weights[:, None] @ values.view(3, 7, 5))[:, 0]
+    torch.testing.assert_close(weighted_sum(weights, values, torch.arange(21).view(3, 7)), expected)
+
+
+@torch.no_grad()
+def test_the_encoder_equals_torchs_own_gru_on_each_sentence_alone():
+    network, sources = random_network("rnnsearch"), random_sources(9)
+    layer, stock = network.encoder.layers[0], torch.nn.GRU(7, 11, bidirectional=True)
+    for gru, suffix in ((layer.forward_gru, "l0"), (layer.backward_gru, "l0_reverse")):
+        for linear, kind in ((gru.input, "ih"), (gru.state, "hh")):
+            getattr(stock, f"weight_{kind}_{suffix}").copy_(linear.weight)
+            getattr(stock, f"bias_{kind}_{suffix}").copy_(linear.bias)
+    packed = Packed(sources, CPU)
+    annotations = network.encoder.annotate(packed, UNWATCHED)
+    for rows, source in zip(packed.rows, sources, strict=True):
+        expected, _ = stock(network.encoder.embedding(torch.tensor(source)))
+        torch.testing.assert_close(annotations[rows[: len(source)]], expected, atol=1e-4, rtol=0)
+
+
+def plain_loss(network, examples):
+    batch = Batch.of(examples, CPU)
+    return torch.nn.functional.cross_entropy(
+        network.decoder.output(readouts(network, batch)), batch.expected, reduction="sum"
+    )
+
+
+def some_examples():
+    return [(a[:-1], b[:-1]) for a, b in zip(random_sources(6), random_sources(6, seed=1), strict=True)]
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_padding_never_reaches_the_loss(preset):
+    network, examples = random_network(preset), some_examples()
+    alone = sum(plain_loss(network, [example]) for example in examples)
+    torch.testing.assert_close(plain_loss(network, examples), alone, rtol=1e-5, atol=0)
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
+def test_the_fast_gradients_are_autograds(preset, dtype, tolerance):
+    network, examples = random_network(preset), some_examples()
+    for parameter in network.parameters():
+        parameter.data /= 2
+    expected = torch.autograd.grad(plain_loss(network, examples), list(network.parameters()))
+    for layer in swap_in_training_layers(network):
+        layer.begin_pass(dtype)
+    batch = Batch.of(examples, CPU)
+    cross_entropy(readouts(network, batch), network.decoder.output, batch.expected, dtype).backward()
+    found = [parameter.grad for parameter in network.parameters()]
+    if dtype == torch.bfloat16:  # rounding can flip a maxout, which upsets any one small tensor
+        found, expected = ([torch.cat([each.flatten() for each in side])] for side in (found, expected))
+    for ours, autograds in zip(found, expected, strict=True):
+        assert (ours - autograds).norm() <= tolerance * autograds.norm()

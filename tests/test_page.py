@@ -1,0 +1,320 @@
+import csv
+import io
+import json
+import math
+import shutil
+from urllib.parse import urlencode
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import program
+from tools.server import serving
+
+TEXT = "He has a red car."
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=program("chromium"), args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def page(browser, server):
+    page = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
+    page.complaints = []
+    page.on("console", lambda message: message.type == "error" and page.complaints.append(message.text))
+    page.on("pageerror", lambda error: page.complaints.append(str(error)))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.removeprefix("blob:").startswith("http://127.0.0.1:")
+            or page.complaints.append(request.url)
+        ),
+    )
+    yield page
+    complaints = list(page.complaints)
+    page.close()
+    assert complaints == []
+
+
+def settle(page):
+    expect(page.locator("#view > *")).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+
+
+def visit(page, **state):
+    page.goto("about:blank")
+    page.goto("/#" + urlencode({"text": TEXT} | state))
+    settle(page)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+    settle(page)
+
+
+def values(scope, selector="[data-value]"):
+    return scope.locator(selector).evaluate_all("all => all.map(each => Number(each.dataset.value))")
+
+
+def figure(page, name):
+    return page.locator(f'[data-figure="{name}"]')
+
+
+def assert_draws(page, name, matrix):
+    drawn = figure(page, name)
+    np.testing.assert_allclose(values(drawn), np.ravel(matrix), atol=1e-4)
+    shades = drawn.locator(".cell").evaluate_all(
+        "all => all.map(each => Number(each.getAttribute('fill-opacity')))"
+    )
+    assert np.corrcoef(shades, np.ravel(matrix))[0, 1] > 0.999
+
+
+def download(page, name, kind):
+    with page.expect_download() as saving:
+        figure(page, name).get_by_text(kind, exact=True).click()
+    return saving.value.path().read_bytes()
+
+
+def test_translate(page, post):
+    page.goto("/")
+    expect(page.locator("#output")).to_contain_text("voiture rouge")
+    page.fill("#text", f"🎉 I am cold. {TEXT}")
+    expect(page.locator("#output")).to_have_text("🎉 J'ai froid. Il a une voiture rouge.")
+    press(page, "Next sentence")
+    press(page, "Pieces")
+    [sentence] = post("/translate", text=TEXT, include=["attention", "alignment"])["sentences"]
+    assert_draws(page, "attention", sentence["attention"])
+    doubts = page.locator("#output .current .shaded").evaluate_all(
+        "all => all.map(each => Number(each.style.getPropertyValue('--doubt')))"
+    )
+    assert doubts == pytest.approx(
+        [1 - math.exp(token["logprob"]) for token in sentence["target_tokens"][:-1]]
+    )
+
+    lit = figure(page, "links").locator("text.lit")
+    page.locator("#output").get_by_text("rouge").hover()
+    expect(lit).to_have_text(["red", "rouge"])
+    figure(page, "links").get_by_text("He", exact=True).focus()
+    for _ in range(4):
+        page.keyboard.press("ArrowRight")
+    expect(lit.first).to_have_text("car")
+    expect(page.locator("#output .lit").last).to_have_text("voiture")
+
+    press(page, "Word alignment")
+    page.reload()
+    settle(page)
+    assert_draws(page, "word-alignment", sentence["alignment"]["weights"])
+
+
+def test_words_merge_their_pieces(page):
+    visit(page, text="The zorblewick is here.")
+    table = json.loads(download(page, "attention", "JSON"))
+    assert table["columns"] == ["", "The", "zorblewick", "is", "here", ".", "</s>"]
+    assert [sum(row[1:]) for row in table["rows"]] == pytest.approx([1] * len(table["rows"]), abs=1e-4)
+
+
+def test_step_through(page, post):
+    asked = []
+    page.on(
+        "request",
+        lambda request: request.url.endswith("/trace") and asked.append(request.post_data_json.get("steps")),
+    )
+    visit(page, view="step", step=2)
+    press(page, "Next")
+    assert asked == [None, "1:3", "2:4"]
+    [sentence] = post("/trace", text=TEXT, precision="float32", points=["attention.*", "decoder.state"])[
+        "sentences"
+    ]
+    assert values(figure(page, "the-network")) == pytest.approx(sentence["attention"][3], abs=1e-4)
+    assert values(page, '[data-point="attention.scores"] button') == pytest.approx(
+        sentence["tensors"]["attention.scores"][3], abs=1e-3
+    )
+    assert page.locator(".badge").all_inner_texts() == list("12234567")
+
+    states = np.array(sentence["tensors"]["decoder.state"])
+    np.testing.assert_allclose(
+        [row[1:] for row in json.loads(download(page, "decoder-states", "JSON"))["rows"]], states, atol=1e-4
+    )
+    annotations = np.array([row[1:] for row in json.loads(download(page, "encoder-states", "JSON"))["rows"]])
+    left, sizes, _ = np.linalg.svd(annotations - annotations.mean(0), full_matrices=False)
+    drawn = [row[1:] for row in json.loads(download(page, "the-encoder-s-path", "JSON"))["rows"]]
+    np.testing.assert_allclose(np.abs(drawn), np.abs(left[:, :2] * sizes[:2]), atol=0.02)
+
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".player")).to_contain_text("step 6 of 6")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("model", "step"),
+    [("en-fr", 2), ("random-tutorial-attention", 0), ("random-rnnencdec", 1), ("random-tutorial-plain", 1)],
+)
+def test_every_number_is_rebuilt_from_its_operands(page, client, model, step):
+    visit(page, view="step", model=model, step=step, layer=1, text="red cat sun")
+    cards = page.locator("[data-point]:not([data-point='output.logits'])")
+    expect(page.locator("[data-point='decoder.initial_state']")).to_be_visible()
+    assert cards.count() >= 14
+    for card in cards.all():
+        number = card.locator("button[data-value]").nth(2)
+        number.dispatch_event("click")
+        result = card.locator(".result").get_attribute("data-value")
+        assert float(result) == pytest.approx(float(number.get_attribute("data-value")), abs=1e-3), (
+            card.get_attribute("data-point")
+        )
+
+    best = page.locator("[data-point='output.logits']")
+    best.locator("button").first.click()
+    query = {"text": "red cat sun", "model": model, "precision": "float32", "points": "output.logits"}
+    logits = client.get("/trace", params=query).json()["sentences"][0]["tensors"]["output.logits"][step]
+    assert float(best.locator(".result").get_attribute("data-value")) == pytest.approx(max(logits), abs=1e-3)
+
+
+def test_what_if(page, post):
+    visit(page, view="whatif")
+    [first, second, *_] = post("/trace", text=TEXT)["sentences"][0]["target_tokens"]
+    page.get_by_role("group", name="Step 1").locator("button").nth(1).click()
+    expect(page.locator("#view .sentence").last).to_have_text(
+        post("/trace", text=TEXT, prefix_ids=[first["id"], second["top"][1]["id"]])["translation"]
+    )
+
+    press(page, "Force a reference")
+    page.get_by_label("Reference").fill("Il a une voiture verte.")
+    press(page, "Score it")
+    [forced] = post("/trace", text=TEXT, target="Il a une voiture verte.")["sentences"]
+    assert values(page, "tr[data-value]") == pytest.approx(
+        [token["logprob"] for token in forced["target_tokens"]]
+    )
+    expect(page.locator("#view")).to_contain_text("A model error")
+
+    press(page, "Change the attention")
+    figure(page, "attention-before").locator('[data-t="4"][data-s="3"]').click()
+    for name, change in (
+        ("Mask", {"op": "mask", "positions": [3]}),
+        ("Flatten", {"op": "uniform"}),
+        ("Move all to", {"op": "set", "value": [0, 0, 0, 1, 0, 0, 0]}),
+    ):
+        press(page, name)
+        [edited] = post("/trace", text=TEXT, edits=[{"point": "attention.weights", "step": 4, **change}])[
+            "sentences"
+        ]
+        assert_draws(page, "attention-after", edited["attention"])
+
+    press(page, "Open the beam")
+    tree = post("/trace", text=TEXT, beam=4)["sentences"][0]["tree"]
+    assert page.locator("[data-fate]").evaluate_all("all => all.map(each => each.dataset.fate)") == [
+        node["fate"] for nodes in tree for node in nodes
+    ]
+
+    press(page, "Influence")
+    assert_draws(page, "influence", post("/influence", text=TEXT)["influence"])
+
+
+def test_with_and_without_attention(page, post, client):
+    visit(page, view="compare", corpus="newstest2014.en,newstest2014.fr, bare")
+    replies = [post("/influence", text=TEXT, model=model) for model in ("en-fr", "en-fr-fixed")]
+    expect(page.locator("#view .sentence")).to_have_text([reply["translation"] for reply in replies])
+    assert_draws(page, "influence-in-en-fr-fixed", replies[1]["influence"])
+    assert values(figure(page, "influence-by-step")) == pytest.approx(
+        [v for reply in replies for v in reply["source_influence"]], abs=1e-3
+    )
+    saved = [
+        client.get(f"/models/{reply['model']}").json()["evaluation"]["newstest2014.en,newstest2014.fr, bare"]
+        for reply in replies
+    ]
+    assert values(figure(page, "bleu-by-length")) == [
+        group["bleu"] for report in saved for group in report["by_length"]
+    ]
+
+
+def test_training_and_a_run_in_progress(page, post, client, models):
+    folder = shutil.copytree(models / "toy", models / "running")
+    history = client.get("/models/running").json()["history"]
+    visit(page, view="training", model="running")
+    assert values(figure(page, "loss")) == [
+        record[field] for field in ("loss", "dev_loss") for record in history
+    ]
+    expect(page.locator("article")).to_contain_text("pairs were trained on")
+
+    page.get_by_label("Snapshot").fill("0")
+    settle(page)
+    source = history[-1]["samples"][0]["source"]
+    target = post("/translate", text=source, model="running")["translation"]
+    assert_draws(
+        page,
+        "attention-forming",
+        post("/trace", text=source, model="running@1", target=target)["sentences"][0]["attention"],
+    )
+
+    with (folder / "metrics.jsonl").open("a") as file:
+        print(json.dumps(history[-1] | {"epoch": 99}), file=file)
+    expect(figure(page, "loss").locator("circle")).to_have_count(2 * len(history) + 2)
+    page.goto("about:blank")
+    shutil.rmtree(folder)
+
+
+def test_users_text_stays_text_in_the_page_and_in_every_export(page):
+    hostile = "<img src=x onerror=a()>"
+    visit(page, text=f"Write {hostile} and @cmd here.")
+    expect(page.locator("#output")).to_contain_text(hostile)
+    expect(page.locator("main img")).to_have_count(0)
+    assert hostile in list(ElementTree.fromstring(download(page, "attention", "SVG")).itertext())
+    assert download(page, "attention", "PNG").startswith(b"\x89PNG")
+    header = next(csv.reader(io.StringIO(download(page, "attention", "CSV").decode("utf-8-sig"))))
+    assert {hostile, "'@cmd"} <= set(header)
+
+
+def test_a_slow_reply_never_overwrites_a_newer_one(page):
+    visit(page)
+    held = []
+    page.route(
+        "**/translate",
+        lambda route: held.append(route) if "cold" in route.request.post_data else route.continue_(),
+    )
+    with page.expect_request("**/translate"):
+        page.fill("#text", "I am cold.")
+    expect(page.locator("#view")).to_have_attribute("aria-busy", "true")
+    page.fill("#text", "It is raining.")
+    expect(page.locator("#output")).to_have_text("Il pleut.")
+    held[0].continue_()
+    page.wait_for_timeout(500)
+    expect(page.locator("#output")).to_have_text("Il pleut.")
+
+
+def test_empty_and_error_states(page):
+    visit(page, text="")
+    expect(page.locator("#view")).to_contain_text("Type a sentence")
+    visit(page, model="missing")
+    expect(page.get_by_role("alert")).to_contain_text("no model “missing”")
+
+
+@pytest.mark.parametrize("view", ["translate", "step", "whatif", "compare", "training"])
+def test_no_view_overflows_a_phone(page, view):
+    page.set_viewport_size({"width": 390, "height": 800})
+    visit(
+        page,
+        view=view,
+        theme="dark",
+        text="The old man sold his white horse to a young farmer from the next village.",
+    )
+    expect(page.get_by_role("alert")).to_have_count(0)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page):
+    with serving("--root-path", "/mt", variables={"VITRAIL_API_KEY": "open"}) as server:
+        page.goto(f"{server.url}/mt/")
+        page.get_by_label("API key").fill("open")
+        page.keyboard.press("Enter")
+        expect(page.locator("#output")).to_contain_text("voiture")
+        page.get_by_role("link", name="API").click()
+        expect(page.get_by_text("/translate/batch")).to_be_visible()
+    assert ["401" in complaint for complaint in page.complaints] == [True]
+    page.complaints.clear()

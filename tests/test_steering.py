@@ -1,0 +1,141 @@
+"""Forcing, prefixes, edits and influence."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from vitrail.model import Translator
+from vitrail.model.errors import InputError
+
+TEXT = "He has a red car."
+WEIGHTS = "attention.weights"
+
+
+def test_a_forced_target_is_scored_token_by_token_and_diagnosed(translator):
+    result = translator.trace(TEXT, target="Il a une voiture verte.")
+    [sentence] = result.sentences
+    worst = min(sentence.target_tokens, key=lambda token: token.logprob)
+    assert result.translation[slice(*worst.span)] in "verte"
+    assert (sentence.diagnosis.verdict, sentence.diagnosis.step) == ("model_error", 4)
+    assert sentence.diagnosis.translation == "Il a une voiture rouge."
+    assert translator.trace(TEXT, target="Il a une voiture rouge.").sentences[0].diagnosis.verdict == "found"
+
+
+def test_a_forced_target_may_hold_the_sources_protected_spans(translator):
+    result = translator.trace("Write to a@b.org today.", target="Écris à a@b.org aujourd'hui.")
+    assert result.translation == "Écris à a@b.org aujourd'hui."
+    assert result.sentences[0].logprob > -6
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_the_model_goes_on_from_a_prefix(translator, beam):
+    assert (
+        translator.trace(TEXT, prefix="Il possède", beam=beam).translation == "Il possède une voiture rouge."
+    )
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_masking_a_word_takes_it_out_of_the_translation(translator, beam):
+    result = translator.trace(TEXT, beam=beam, edits=[{"point": WEIGHTS, "op": "mask", "positions": [3, 4]}])
+    assert "rouge" not in result.translation
+    assert not result[WEIGHTS][:, 3:5].any()
+    np.testing.assert_allclose(result[WEIGHTS].sum(1), 1, atol=1e-5)
+
+
+def test_an_edit_changes_its_step_and_those_after_it(translator):
+    before = translator.trace(TEXT)
+    after = translator.trace(
+        TEXT, edits=[{"point": WEIGHTS, "step": 2, "op": "set", "value": [0, 0, 0, 3, 1, 0, 0]}]
+    )
+    np.testing.assert_array_equal(after["decoder.state"][:2], before["decoder.state"][:2])
+    np.testing.assert_array_equal(after[WEIGHTS][2], [0, 0, 0, 0.75, 0.25, 0, 0])
+    np.testing.assert_allclose(
+        after["attention.context"][2], after[WEIGHTS][2] @ after["encoder.annotations"], atol=1e-5
+    )
+    assert not np.allclose(after["decoder.state"][3], before["decoder.state"][3], atol=0.01)
+    flat = translator.trace(TEXT, edits=[{"point": WEIGHTS, "op": "uniform"}])
+    np.testing.assert_allclose(flat[WEIGHTS], 1 / 7)
+
+
+@pytest.mark.parametrize("name", ["random-default", "random-tutorial-plain", "random-rnnencdec"])
+def test_every_point_can_be_zeroed_or_set_to_its_own_value(models, name):
+    translator = Translator.load(models / name)
+    request = {"points": ["*"], "target_ids": [5, 6, 7, 8, 2]}
+    before = translator.trace("red cat sun", **request)
+    for point in translator.model.points.values():
+        where = {"point": point.name} | ({} if point.axes == ("unit",) else {"step": 3})
+        place = where.get("step", ...)
+        zeroed = translator.trace("red cat sun", edits=[where | {"op": "zero"}], **request)
+        assert not zeroed[point.name][place].any(), point.name
+        assert place is ... or zeroed[point.name][0].any(), point.name
+        assert not np.array_equal(zeroed["output.logits"], before["output.logits"]), point.name
+        same = translator.trace(
+            "red cat sun",
+            edits=[where | {"op": "set", "value": before[point.name][place].tolist()}],
+            **request,
+        )
+        np.testing.assert_allclose(same["output.logits"], before["output.logits"], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"edits": [{"point": "nowhere", "op": "zero"}]}, "no trace point"),
+        ({"edits": [{"point": "decoder.state", "op": "uniform"}]}, "attention.weights alone"),
+        ({"edits": [{"point": "decoder.state", "op": "set"}]}, "needs `value`"),
+        ({"edits": [{"point": "decoder.state", "op": "set", "value": [0.5]}]}, r"shape \[512\]"),
+        ({"edits": [{"point": "decoder.state", "op": "set", "value": [2.0] * 512}]}, "float32"),
+        ({"edits": [{"point": "decoder.state", "op": "set", "value": [float("nan")] * 512}]}, "value"),
+        ({"edits": [{"point": "attention.keys", "op": "set", "value": [[1.0], [1.0, 2.0]]}]}, "shape"),
+        ({"edits": [{"point": "decoder.state", "op": "zero", "step": 99}]}, "only 7 steps"),
+        ({"edits": [{"point": "decoder.initial_state", "op": "zero", "step": 0}]}, "no step"),
+        ({"edits": [{"point": WEIGHTS, "op": "set", "value": [0.0] * 7}]}, "all be zero"),
+        ({"edits": [{"point": WEIGHTS, "op": "mask", "positions": list(range(7))}]}, "at least one"),
+        ({"edits": [{"point": WEIGHTS, "op": "mask", "positions": [7]}]}, "past the source"),
+        ({"target_ids": [500]}, "end token"),
+        ({"target_ids": [99999, 2]}, "not a word"),
+        ({"target": "a", "prefix": "b"}, "at most one"),
+        ({"points": ["attention.nothing"]}, "no trace point"),
+    ],
+)
+def test_a_bad_experiment_is_refused_with_the_cause(translator, options, cause):
+    with pytest.raises(InputError, match=cause):
+        translator.trace(TEXT, **options)
+
+
+def test_edits_never_reach_another_request(post):
+    edits = [{"point": "encoder.annotations", "op": "zero"}]
+    requests = [{"text": TEXT, "points": [], "edits": edits * (index % 2)} for index in range(16)]
+    with ThreadPoolExecutor(16) as pool:
+        replies = list(pool.map(lambda request: post("/trace", **request), requests))
+    assert replies == [post("/trace", **request) for request in requests[:2]] * 8
+    assert replies[0]["translation"] != replies[1]["translation"]
+
+
+@pytest.mark.parametrize("model", ["en-fr", "en-fr-fixed"])
+def test_a_word_depends_most_on_the_word_that_it_translates(post, model):
+    reply = post("/influence", text=TEXT, model=model)
+    source, target = ([token["text"] for token in reply[side]] for side in ("source_tokens", "target_tokens"))
+    for french, english in (("▁voiture", "▁car"), ("▁rouge", "▁red")):
+        assert source[np.argmax(reply["influence"][target.index(french)])] == english
+    assert len(reply["source_influence"]) == len(target)
+    assert (reply["attention"] is None) == (model == "en-fr-fixed")
+
+
+def test_influence_is_the_divergence_that_an_edit_reproduces(translator):
+    target = "Il a une auto."
+
+    def logprobs(**where):
+        edits = [{"point": "encoder.embedding", "op": "zero", **where}] if where else []
+        logits = translator.trace(
+            TEXT, target=target, precision="float32", points=["output.logits"], edits=edits
+        )["output.logits"]
+        return logits - np.log(np.exp(logits.astype(float)).sum(1, keepdims=True))
+
+    whole, influence = logprobs(), translator.influence(TEXT, target=target)
+    for measured, blanked in (
+        (influence.influence[:, 3], logprobs(step=3)),
+        (influence.source_influence, logprobs(step=None)),
+    ):
+        np.testing.assert_allclose(measured, (np.exp(whole) * (whole - blanked)).sum(1), atol=2e-3)

@@ -1,0 +1,38 @@
+"""Write docs/trace-points.md from the registry: make docs"""
+
+import re
+
+from vitrail.model.inspection.points import points_of
+from vitrail.model.network.config import PRESETS
+
+_INTRODUCTION = """# Trace points
+
+`make docs` writes this page from the registry in `model/inspection/points.py`. `GET /trace/points?model=` gives
+the same for any served model. `N` is a layer, counted from 0, and `DIRECTION` is `forward` or `backward`.
+Every `W` and `U` also adds its bias, where it has one. **Bold** points are in a default trace.
+"""
+
+
+def reference() -> str:
+    lines = [_INTRODUCTION]
+    for preset, shape in PRESETS.items():
+        lines += [f"## {preset}", "", "| Point | Axes | Formula | Meaning |", "|---|---|---|---|"]
+        rows: dict[str, str] = {}
+        for point in points_of(shape, vocabulary=0).values():
+            name = (
+                point.name
+                if point.name == "encoder.layers.0.input"
+                else re.sub(r"\.\d+\.", ".N.", point.name)
+            )
+            name = re.sub(r"(forward|backward)(?!\.state)", "DIRECTION", name)
+            label = f"**`{name}`**" if point.default else f"`{name}`"
+            stage = f"Stage {point.stage}. " if point.stage else ""
+            rows.setdefault(
+                name, f"| {label} | {', '.join(point.axes)} | `{point.formula}` | {stage}{point.meaning} |"
+            )
+        lines += [*rows.values(), ""]
+    return "\n".join(lines)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
