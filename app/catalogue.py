@@ -66,9 +66,7 @@ class Catalogue:
 
     def names(self) -> list[str]:
         """The default first, then the user's own, then the shipped ones."""
-        names = dict.fromkeys(
-            name for parent in self._parents if parent.is_dir() for name in folders_in(parent)
-        )
+        names = dict.fromkeys(name for parent in self._parents if parent.is_dir() for name in folders_in(parent))
         return sorted(names, key=lambda name: name != self.default)
 
     def entry(self, name: str) -> Entry:
@@ -101,8 +99,7 @@ class Catalogue:
     def pairs(self) -> dict[tuple[str, str], str]:
         """The model that stands for each language pair: the default, or else the first with attention."""
         sound = sorted(
-            self.survey()[0],
-            key=lambda e: (e.folder.name != self.default, not e.config.architecture.has_attention),
+            self.survey()[0], key=lambda e: (e.folder.name != self.default, not e.config.architecture.has_attention)
         )
         return {entry.config.languages: entry.folder.name for entry in reversed(sound)}
 

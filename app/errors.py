@@ -41,9 +41,7 @@ def problem(path: str, status: int, message: str, headers: Mapping[str, str] | N
     if status in (413, 422) and f"{LIBRETRANSLATE}/" in path:
         status = 400  # that protocol has one status for both
     retry = {"Retry-After": str(RETRY_AFTER_SECONDS)} if status == 503 else {}
-    return JSONResponse(
-        {"error": message.encode(errors="replace").decode()}, status, {**retry, **(headers or {})}
-    )
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, status, {**retry, **(headers or {})})
 
 
 async def _explain(request: Request, error: Exception) -> Response:
@@ -52,18 +50,13 @@ async def _explain(request: Request, error: Exception) -> Response:
         return problem(path, error.status_code, error.detail, error.headers)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        field = (
-            ".".join(str(part)[:60] for part in first["loc"][1:] if "[" not in str(part))
-            or "The request body"
-        )
+        field = ".".join(str(part)[:60] for part in first["loc"][1:] if "[" not in str(part)) or "The request body"
         message = "this field is unknown" if first["type"] == "extra_forbidden" else first["msg"]
         status = 413 if first["type"] in ("too_long", "string_too_long") else 422
         return problem(path, status, f"{field}: {message.removeprefix('Value error, ')}.")
     if isinstance(error, ClientDisconnect):
         return Response(status_code=_CLIENT_LEFT)
-    return problem(
-        path, next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 422), str(error)
-    )
+    return problem(path, next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 422), str(error))
 
 
 def explain_errors(app: FastAPI) -> None:

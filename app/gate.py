@@ -60,9 +60,7 @@ class Gate:
         except Exception as error:  # its message may quote the request, so only its kind and place are logged
             log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
             if not status:
-                await problem("", 500, "The service failed; its log says where.")(
-                    scope, receive, send_and_note
-                )
+                await problem("", 500, "The service failed; its log says where.")(scope, receive, send_and_note)
         finally:
             self._requests -= 1
             self._bytes -= sum(map(len, chunks))
@@ -95,6 +93,4 @@ class Gate:
                     if size > _SMALL_BODY and self._bytes > limits.MAX_BYTES_IN_FLIGHT:
                         raise _RefusalError(503, "Too many large requests are in flight; try again shortly.")
         except TimeoutError:
-            raise _RefusalError(
-                408, f"The body did not arrive within {limits.BODY_TIMEOUT_SECONDS} seconds."
-            ) from None
+            raise _RefusalError(408, f"The body did not arrive within {limits.BODY_TIMEOUT_SECONDS} seconds.") from None

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
@@ -49,9 +49,7 @@ class Service:
     ) -> Reply:
         """Queue a job and render its result. If the client leaves meanwhile, the job is dropped."""
         if characters > limits.MAX_CHARACTERS:
-            raise TooLargeError(
-                f"The text has {characters:,} characters; the limit is {limits.MAX_CHARACTERS:,}."
-            )
+            raise TooLargeError(f"The text has {characters:,} characters; the limit is {limits.MAX_CHARACTERS:,}.")
 
         def checked_start() -> Job[Result]:
             self.scheduler.check_room()
@@ -61,7 +59,7 @@ class Service:
         job = await self._call(checked_start, heavy)
         finished, left = asyncio.wrap_future(job.future), asyncio.create_task(_disconnection(request))
         try:
-            await asyncio.wait([finished, left], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(list[asyncio.Future[Any]]([finished, left]), return_when=asyncio.FIRST_COMPLETED)
             if not finished.done():
                 raise ClientDisconnect
             finished.result()

@@ -26,8 +26,4 @@ class Settings(BaseSettings):
     @field_validator("cors_origins", mode="before")
     @classmethod
     def _comma_list(cls, origins: str | list[str]) -> list[str]:
-        return (
-            [o.strip().rstrip("/") for o in origins.split(",") if o.strip()]
-            if isinstance(origins, str)
-            else origins
-        )
+        return [o.strip().rstrip("/") for o in origins.split(",") if o.strip()] if isinstance(origins, str) else origins

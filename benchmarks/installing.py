@@ -26,9 +26,7 @@ def python_of(peer: str) -> Path:
         print(f"Installing {peer}...", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)
         for packages in _INSTALLS[peer]:
-            subprocess.run(
-                [folder / "bin/pip", "install", "--quiet", *packages], check=True, capture_output=True
-            )
+            subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True, capture_output=True)
         (folder / "installed").touch()
     return folder / "bin/python"
 

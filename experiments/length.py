@@ -3,10 +3,13 @@
 from itertools import islice
 from pathlib import Path
 
-from experiments.runs import train
+from experiments.runs import FIGURES, TATOEBA_CREDIT, options, ship, train
+from vitrail.model import Translator
 from vitrail.model.checkpoint import Folder
 from vitrail.model.corpora.corpus import Corpus
 from vitrail.model.corpora.reading import open_corpus
+from vitrail.model.evaluation.plots import draw_by_length, figure
+from vitrail.model.evaluation.scores import System, score
 
 LANGUAGES = ("en", "fr")
 SMALL = {
@@ -41,3 +44,36 @@ def train_small(preset: str, data: Path, runs: Path) -> Folder:
     ]
     dev = open_corpus(data / "test/tatoeba-dev.tsv", LANGUAGES)
     return train(runs / preset, corpora, dev, {"preset": preset, **SMALL})
+
+
+def main() -> None:
+    arguments = options(__doc__)
+    small = [train_small(preset, arguments.data, arguments.runs) for preset in ("rnnsearch", "rnnencdec")]
+    test = arguments.data / "test"
+    specs = [f"{test}/newstest2014.en,{test}/newstest2014.fr", f"{test}/tatoeba-test.tsv"]
+    corpora = [(corpus.name, list(corpus.pairs)) for corpus in (open_corpus(spec, LANGUAGES) for spec in specs)]
+    with figure(FIGURES / "length.png", panels=2) as panels:
+        for panel, folders in zip(panels, (small, [Folder.find("en-fr"), Folder.find("en-fr-fixed")]), strict=True):
+            for name, pairs in corpora:
+                # Bare, because splitting long sentences would hide the very effect that is measured.
+                reports = score(
+                    [System.run(Translator.load(folder.path), pairs, beam=1, bare=True) for folder in folders]
+                )
+                for folder, report in zip(folders, reports, strict=True):
+                    by_length = [group["bleu"] for group in report["by_length"]]
+                    print(name, folder.name, report["bleu"], report["chrf"], by_length, report.get("paired_test", ""))
+                    if folder in small or arguments.ship:
+                        folder.save_evaluation(f"{name}, bare", report)
+                if name == corpora[0][0]:
+                    draw_by_length(panel, reports)
+    for folder in small if arguments.ship else ():
+        ship(
+            folder,
+            f"The pairs are from Europarl (Koehn 2005) and by {TATOEBA_CREDIT}. This is the network of Bahdanau, Cho "
+            "and Bengio (2015), with torch's GRU, at about a twentieth of their size. It is for tracing: it handles "
+            "short everyday sentences, and little else.",
+        )
+
+
+if __name__ == "__main__":
+    main()

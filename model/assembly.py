@@ -24,9 +24,7 @@ from vitrail.model.text.rewrite import Rewrite, Span, shift
 Locate = Callable[[Span], Span]
 
 
-def assemble(
-    marked: Marked, results: Sequence[Decoded], options: Options
-) -> tuple[str, list[Sentence] | None]:
+def assemble(marked: Marked, results: Sequence[Decoded], options: Options) -> tuple[str, list[Sentence] | None]:
     is_detailed = bool(options.include or options.alternatives) or isinstance(options, TraceOptions)
     parts: list[str] = []
     sentences = []
@@ -77,9 +75,7 @@ def _sentence(
         sentence.alternatives = [Alternative(text, logprob) for text, logprob in decoded.alternatives]
     if "alignment" in options.include and decoded.alignment and reading.attention is not None:
         words = decoded.alignment.between_words(source.segment.text, output.text)
-        sentence.alignment = word_alignment(
-            words, source.segment.text, output.text, in_source, in_translation
-        )
+        sentence.alignment = word_alignment(words, source.segment.text, output.text, in_source, in_translation)
     if "states" in options.include or isinstance(options, TraceOptions):
         sentence.tensors = reading.recorder.tensors(reading.place, hypothesis)
     if isinstance(options, TraceOptions):
@@ -90,10 +86,7 @@ def _sentence(
         ]
         if options.beam > 1:
             sentence.tree = [
-                [
-                    TreeNode(branch.parent, names[branch.id], branch.id, branch.logprob, branch.fate)
-                    for branch in step
-                ]
+                [TreeNode(branch.parent, names[branch.id], branch.id, branch.logprob, branch.fate) for branch in step]
                 for step in decoded.found.tree
             ]
     return sentence

@@ -236,6 +236,4 @@ def history_file(history: list[Json]) -> bytes:
 
 
 def state_file(tensors: Mapping[str, Tensor], run: Json) -> bytes:
-    return safetensors.torch.save(
-        {name: value.cpu() for name, value in tensors.items()}, {"run": json.dumps(run)}
-    )
+    return safetensors.torch.save({name: value.cpu() for name, value in tensors.items()}, {"run": json.dumps(run)})

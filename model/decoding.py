@@ -72,9 +72,7 @@ class Reading:
 
     def partner(self, span: Span) -> Span:
         """Without attention, the best guess is the same place in the sentence."""
-        tokens = [
-            place for place, (start, end) in enumerate(self.source_spans) if start < span[1] and span[0] < end
-        ]
+        tokens = [place for place, (start, end) in enumerate(self.source_spans) if start < span[1] and span[0] < end]
         steps = len(self.target_spans)
         if not tokens or not steps:
             return 0, 0
@@ -133,9 +131,7 @@ class Decoding:
         source, wrong = order.source, reading.faults.guards
         is_last_try = bool(order.retries) or not wrong
         hidden = [*source.hidden.values(), *(source.segment.guards if wrong and is_last_try else wrong)]
-        note = (
-            "searched again with a wider beam" if is_last_try else "hid a span that the network had changed"
-        )
+        note = "searched again with a wider beam" if is_last_try else "hid a span that the network had changed"
         source = self.model.reader.read(source.segment, hidden)
         return Again(replace(order, source=source, retries=(*order.retries, note), is_last_try=is_last_try))
 
@@ -151,12 +147,10 @@ class Decoding:
         edits.check_reached(len(readings[0].hypothesis.ids))
         decoded = self._finish(order, readings, found)
         if is_whole:
-            [(own, decoded.found)] = Decoding(
-                self.model, self.precision, repair=False, scored=True, tree=True
-            )._search([order.source], self.beam, editor=editor())
-            decoded.diagnosis = diagnose(
-                readings[0].hypothesis, decoded.found, own[0].finish(repair=False).text.text
+            [(own, decoded.found)] = Decoding(self.model, self.precision, repair=False, scored=True, tree=True)._search(
+                [order.source], self.beam, editor=editor()
             )
+            decoded.diagnosis = diagnose(readings[0].hypothesis, decoded.found, own[0].finish(repair=False).text.text)
         return decoded
 
     def _search(
@@ -175,17 +169,13 @@ class Decoding:
         )
         padding_ends = config.text_form == "words"
         if beam > 1 or self.tree:
-            results = beam_search(
-                network, tasks, beam, recorder, keep_tree=self.tree, padding_ends=padding_ends
-            )
+            results = beam_search(network, tasks, beam, recorder, keep_tree=self.tree, padding_ends=padding_ends)
         else:
             results = greedy_search(network, tasks, recorder, scored=self.scored, padding_ends=padding_ends)
 
         attempts = []
         for place, (source, found) in enumerate(zip(sources, results, strict=True)):
-            readings = [
-                Reading(self.model, source, hypothesis, recorder, place) for hypothesis in found.hypotheses
-            ]
+            readings = [Reading(self.model, source, hypothesis, recorder, place) for hypothesis in found.hypotheses]
             if self.repair and readings[0].faults:
                 readings.sort(key=lambda reading: len(reading.faults))
             attempts.append((readings, found))
@@ -215,16 +205,8 @@ class Decoding:
         hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
         return align(
             self.model.network(self.precision),
+            Side.of(source.segment.text, source.ids[:-1], map(source.text.to_original, reading.source_spans), hidden),
             Side.of(
-                source.segment.text,
-                source.ids[:-1],
-                map(source.text.to_original, reading.source_spans),
-                hidden,
-            ),
-            Side.of(
-                text.text,
-                reading.hypothesis.words,
-                map(text.from_original, reading.target_spans),
-                output.restored,
+                text.text, reading.hypothesis.words, map(text.from_original, reading.target_spans), output.restored
             ),
         )

@@ -9,14 +9,15 @@ from vitrail.model.errors import InputError
 from vitrail.model.inspection.points import Point, points_of
 from vitrail.model.network.network import Network
 from vitrail.model.speed.int8 import to_int8
+from vitrail.model.speed.kernels import Kernel
 from vitrail.model.text.segments import Reader
 
 
 class Model:
     """It is read and checked at once. Each precision's network is built on first use, and never changes."""
 
-    def __init__(self, folder: Folder, device: str = "cpu") -> None:
-        self.folder, self.device = folder, device
+    def __init__(self, folder: Folder, device: str = "cpu", kernel: Kernel | None = None) -> None:
+        self.folder, self.device, self._kernel = folder, device, kernel
         self.blueprint = folder.blueprint()
         self.config = self.blueprint.config
         self.weights = folder.weights(self.blueprint)
@@ -41,6 +42,6 @@ class Model:
                 if precision not in self._networks:
                     network = self.weights.load_into(self.blueprint.network()).eval().requires_grad_(False)
                     self._networks[precision] = (
-                        to_int8(network) if precision == "int8" else network.to(self.device)
+                        to_int8(network, self._kernel) if precision == "int8" else network.to(self.device)
                     )
         return self._networks[precision]

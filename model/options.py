@@ -29,24 +29,16 @@ class Options(Checked):
     beam: Beam = 1
     alternatives: int = Field(0, ge=0, lt=MAX_BEAM, description="Widens the beam to one more than this.")
     format: Literal["text", "html"] = "text"
-    include: list[Part] = Field(
-        ["attention"], max_length=8, description="An empty list leaves out `sentences`."
-    )
-    glossary: dict[Term, Term] = Field(
-        {}, max_length=50_000, description="Source terms and their translations."
-    )
-    bare: bool = Field(
-        False, description="Give the network the text as one sentence, with no guards or repairs."
-    )
+    include: list[Part] = Field(["attention"], max_length=8, description="An empty list leaves out `sentences`.")
+    glossary: dict[Term, Term] = Field({}, max_length=50_000, description="Source terms and their translations.")
+    bare: bool = Field(False, description="Give the network the text as one sentence, with no guards or repairs.")
 
 
 class Edit(Checked):
     """A change to one trace point. Decoding goes on from the changed value."""
 
     point: str = Field(max_length=100)
-    step: int | None = Field(
-        None, ge=0, description="For a point of the source, the position. By default all."
-    )
+    step: int | None = Field(None, ge=0, description="For a point of the source, the position. By default all.")
     op: Literal["set", "zero", "uniform", "mask"]
     value: list[Value] | list[list[Value]] | None = None
     positions: list[Annotated[int, Field(ge=0)]] | None = Field(None, max_length=MAX_SENTENCE_TOKENS)
@@ -88,9 +80,7 @@ class TraceOptions(Options):
         return bool(self.edits or self._forcings())
 
     def _forcings(self) -> list[object]:
-        return [
-            each for each in (self.target, self.target_ids, self.prefix, self.prefix_ids) if each is not None
-        ]
+        return [each for each in (self.target, self.target_ids, self.prefix, self.prefix_ids) if each is not None]
 
 
 def parse_range(text: str | None) -> slice:

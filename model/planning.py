@@ -62,9 +62,7 @@ def check_text(text: str) -> None:
     try:
         text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"The text is not valid Unicode: it has a lone surrogate at {error.start}."
-        ) from None
+        raise InputError(f"The text is not valid Unicode: it has a lone surrogate at {error.start}.") from None
 
 
 def cost(decoding: Decoding, order: Order) -> int:
@@ -101,9 +99,7 @@ def _is_one_sentence(options: Options) -> bool:
 
 def _check_length(name: str, ids: Sequence[int]) -> None:
     if len(ids) > MAX_SENTENCE_TOKENS:
-        raise TooLargeError(
-            f"As one sentence, the {name} has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}."
-        )
+        raise TooLargeError(f"As one sentence, the {name} has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}.")
 
 
 def _forced(model: Model, source: Source, options: TraceOptions) -> list[int]:

@@ -144,11 +144,7 @@ class Translation:
         fields = {name: value for name, value in vars(self).items() if value is not None}
         if self.sentences is not None:
             fields["sentences"] = [
-                {
-                    name: value
-                    for name, value in vars(sentence).items()
-                    if value is not None or name == "attention"
-                }
+                {name: value for name, value in vars(sentence).items() if value is not None or name == "attention"}
                 for sentence in self.sentences
             ]
         return fields

@@ -58,9 +58,7 @@ class Scheduler:
         self._closed = False
         self._crowded_until = 0.0
         torch.get_num_threads()  # settles this thread's own count before the workers change the default
-        self._workers = [
-            threading.Thread(target=self._serve, daemon=True) for _ in range(workers or cpu_count())
-        ]
+        self._workers = [threading.Thread(target=self._serve, daemon=True) for _ in range(workers or cpu_count())]
         for worker in self._workers:
             worker.start()
         atexit.register(self.close)
@@ -75,10 +73,7 @@ class Scheduler:
             raise BusyError("Too much work is waiting; try again shortly.")
 
     def submit(
-        self,
-        work: Callable[[list[Item]], Sequence[Result | Again[Item]]],
-        items: Sequence[Item],
-        costs: Sequence[int],
+        self, work: Callable[[list[Item]], Sequence[Result | Again[Item]]], items: Sequence[Item], costs: Sequence[int]
     ) -> Future[list[Result]]:
         """Have `work` done on batches of the items. Jobs with equal `work` may share a batch.
 
@@ -94,11 +89,9 @@ class Scheduler:
         turn = max(_WORTH_SHARING, total // turns)
         with self._changed:
             self.check_room()
-            if total <= _WORTH_SHARING:
+            if total <= _WORTH_SHARING and any(job.cost > _WORTH_SHARING for job in self._jobs):
                 self._crowded_until = time.monotonic() + _CROWDED_SECONDS
-            self._jobs.append(
-                _Job(work, costs, waiting, total, turn, [None] * len(items), len(items), future)
-            )
+            self._jobs.append(_Job(work, costs, waiting, total, turn, [None] * len(items), len(items), future))
             self._changed.notify(1 if total <= turn else len(self._workers))
         return future
 

@@ -96,9 +96,7 @@ class Translator:
             raise TooLargeError(f"That is more than {MAX_NUMBERS['json']:,} numbers: narrow `rows`.")
         return WeightRows(tensor, self.model.weights.shapes[tensor], values.numpy().astype("float32"))
 
-    def start(
-        self, texts: Sequence[str], options: Options, most_sentences: float = math.inf
-    ) -> Job[list[Translation]]:
+    def start(self, texts: Sequence[str], options: Options, most_sentences: float = math.inf) -> Job[list[Translation]]:
         decoding, glossary = decoding_for(self.model, options), Glossary(options.glossary)
         plans: list[tuple[Marked, int]] = []
         orders: list[Order] = []
@@ -108,13 +106,9 @@ class Translator:
             for order in own:
                 orders.append(order)
                 if len(orders) > most_sentences:
-                    raise TooLargeError(
-                        f"The request has more than {most_sentences:,} sentences; send it in parts."
-                    )
+                    raise TooLargeError(f"The request has more than {most_sentences:,} sentences; send it in parts.")
             plans.append((marked, len(orders) - before))
-        check_size(
-            decoding, options, ((len(o.source.ids), max(len(o.forced), len(o.source.ids))) for o in orders)
-        )
+        check_size(decoding, options, ((len(o.source.ids), max(len(o.forced), len(o.source.ids))) for o in orders))
 
         def build(results: list[Decoded]) -> list[Translation]:
             readings = (decoded.reading for decoded in results)
@@ -127,31 +121,21 @@ class Translator:
                 translations.append(Translation(*self._stamp(decoding.precision), text, truncated, sentences))
             return translations
 
-        return Job(
-            self._scheduler.submit(decoding, orders, [cost(decoding, order) for order in orders]), build
-        )
+        return Job(self._scheduler.submit(decoding, orders, [cost(decoding, order) for order in orders]), build)
 
-    def start_aligning(
-        self, pairs: Sequence[Pair], precision: Precision | None = None
-    ) -> Job[list[WordAlignment]]:
+    def start_aligning(self, pairs: Sequence[Pair], precision: Precision | None = None) -> Job[list[WordAlignment]]:
         for pair in pairs:
             check_text("".join(pair))
         sides = [read_pair(self.model, *pair) for pair in pairs]
         costs = [(len(source.ids) + 8) * (len(target.ids) + 8) // 4 for source, target in sides]
         future = self._scheduler.submit(Aligning(self.model, self.model.precision(precision)), sides, costs)
-        return Job(
-            future,
-            lambda found: [word_alignment(each, *pair) for each, pair in zip(found, pairs, strict=True)],
-        )
+        return Job(future, lambda found: [word_alignment(each, *pair) for each, pair in zip(found, pairs, strict=True)])
 
-    def start_influence(
-        self, text: str, beam: int, target: str | None, precision: Precision | None
-    ) -> Job[Influence]:
+    def start_influence(self, text: str, beam: int, target: str | None, precision: Precision | None) -> Job[Influence]:
         """The text is taken as one sentence. Small differences are the subject, so the default is float32."""
         forcing = {"prefix": ""} if target is None else {"target": target}
         options = checked(
-            TraceOptions,
-            {"beam": beam, "precision": precision or "float32", "points": [], "top": 0, **forcing},
+            TraceOptions, {"beam": beam, "precision": precision or "float32", "points": [], "top": 0, **forcing}
         )
         decoding = decoding_for(self.model, options)
         marked, [order] = plan(self.model, text, options, Glossary({}))
@@ -168,9 +152,7 @@ class Translator:
             translation, sentences = assemble(marked, [decoded], options)
             [sentence] = sentences or []
             tokens = sentence.source_tokens, sentence.target_tokens
-            return Influence(
-                *self._stamp(decoding.precision), translation, *tokens, *measured, sentence.attention
-            )
+            return Influence(*self._stamp(decoding.precision), translation, *tokens, *measured, sentence.attention)
 
         return Job(self._scheduler.submit(work, [order], [2 * len(order.source.ids) ** 2]), build)
 

@@ -6,9 +6,7 @@ from tools.server import serving
 from vitrail.model import Translator
 from vitrail.model.network.config import PRESETS
 
-hypothesis.settings.register_profile(
-    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
-)
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
 
 

@@ -21,18 +21,10 @@ ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 CASES = ROOT / "tests" / "cases"
 
-needs_shared = pytest.mark.skipif(
-    not SHARED.is_dir(), reason="needs the study networks and the public test sets"
-)
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the study networks and the public test sets")
 
 # Sizes that no vector width divides, which is where kernels take other paths.
-ODD_SIZES = {
-    "embedding_size": 7,
-    "state_size": 11,
-    "encoder_size": 11,
-    "attention_size": 5,
-    "readout_size": 7,
-}
+ODD_SIZES = {"embedding_size": 7, "state_size": 11, "encoder_size": 11, "attention_size": 5, "readout_size": 7}
 TINY = {"architecture": {"embedding_size": 16, "encoder_size": 16, "state_size": 16, "attention_size": 8}}
 
 TOY_WORDS = dict(
@@ -106,6 +98,4 @@ def save_random_model(path, preset, *, attention=True):
 
 def random_sources(count, seed=0):
     rng = random.Random(seed)
-    return [
-        [*(rng.randrange(4, 40) for _ in range(rng.choice([1, 2, 5, 9, 17, 35]))), 2] for _ in range(count)
-    ]
+    return [[*(rng.randrange(4, 40) for _ in range(rng.choice([1, 2, 5, 9, 17, 35]))), 2] for _ in range(count)]

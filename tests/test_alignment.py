@@ -15,9 +15,7 @@ def linked(alignment):
 
 def test_words_are_linked_across_a_change_of_order(post):
     reply = post(
-        "/align",
-        source="The old man sold his white horse.",
-        target="Le vieil homme a vendu son cheval blanc.",
+        "/align", source="The old man sold his white horse.", target="Le vieil homme a vendu son cheval blanc."
     )
     assert linked(reply) >= {("old", "vieil"), ("sold", "vendu"), ("white", "blanc."), ("horse.", "cheval")}
     assert ("white", "cheval") not in linked(reply)
@@ -32,9 +30,7 @@ def test_a_translation_can_include_its_alignment_apart_from_attention(post):
     assert sentence["attention"] is None
     assert linked(alignment) >= {("red", "rouge"), ("bob@x.org", "bob@x.org")}
     assert [text[slice(*span)] for span in alignment["source_spans"]] == alignment["source_words"]
-    assert [reply["translation"][slice(*span)] for span in alignment["target_spans"]] == alignment[
-        "target_words"
-    ]
+    assert [reply["translation"][slice(*span)] for span in alignment["target_spans"]] == alignment["target_words"]
 
 
 @pytest.mark.parametrize(("source", "target"), [("", ""), ("cat", ""), ("", "chat"), ("\u200b", "🎉")])
@@ -52,13 +48,8 @@ def test_tokenised_text_is_closed_up_and_ordinary_text_is_left_alone():
         natural_spacing(Rewrite("le homme ne a pas vu celui - là , aujourd' hui ."), "fr").text
         == "l'homme n'a pas vu celui-là, aujourd'hui."
     )
-    assert (
-        natural_spacing(Rewrite("it does n't fit John 's car ."), "en").text == "it doesn't fit John's car."
-    )
-    assert (
-        natural_spacing(Rewrite("Le hasard - dit-il - le aide."), "fr").text
-        == "Le hasard - dit-il - le aide."
-    )
+    assert natural_spacing(Rewrite("it does n't fit John 's car ."), "en").text == "it doesn't fit John's car."
+    assert natural_spacing(Rewrite("Le hasard - dit-il - le aide."), "fr").text == "Le hasard - dit-il - le aide."
 
 
 def test_aer_by_the_definition(tmp_path):

@@ -20,9 +20,7 @@ COMMANDS = ["serve", "translate", "trace", "walkthrough", "align", "train", "eva
 @pytest.mark.parametrize("command", [[], *([command] for command in COMMANDS)])
 def test_help_does_not_import_torch(command):
     done = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "vitrail.app", *command, "--help"],
-        capture_output=True,
-        text=True,
+        [sys.executable, "-X", "importtime", "-m", "vitrail.app", *command, "--help"], capture_output=True, text=True
     )
     assert (done.returncode, "Usage: vitrail" in done.stdout) == (0, True)
     assert "typer" in done.stderr
@@ -52,16 +50,12 @@ def test_a_users_error_is_one_line(tmp_path, arguments, stdin, cause):
 
 
 def test_one_line_out_for_each_line_in():
-    done = vitrail(
-        "translate", stdin="\ufeffI am cold.\r\n\nI am cold.\u2028It is raining.\n***\nI am cold.".encode()
-    )
+    done = vitrail("translate", stdin="\ufeffI am cold.\r\n\nI am cold.\u2028It is raining.\n***\nI am cold.".encode())
     assert done.stdout == "J'ai froid.\r\n\nJ'ai froid.\u2028Il pleut.\n***\nJ'ai froid.\n"
 
 
 def test_a_line_is_answered_before_the_next_is_sent():
-    with subprocess.Popen(
-        [*VITRAIL, "translate"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as run:
+    with subprocess.Popen([*VITRAIL, "translate"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
         for english, french in (("I am cold.", "J'ai froid."), ("It is raining.", "Il pleut.")):
             print(english, file=run.stdin, flush=True)
             assert run.stdout.readline() == f"{french}\n"
@@ -70,17 +64,13 @@ def test_a_line_is_answered_before_the_next_is_sent():
 
 def test_html_on_stdin_with_a_glossary_file(tmp_path):
     (tmp_path / "terms.csv").write_text("Terms\n\nFR;EN\nbagnole;car\n")
-    done = vitrail(
-        "translate", "--format=html", "--glossary", tmp_path / "terms.csv", stdin=b"<p>He has\na car.</p>\n"
-    )
+    done = vitrail("translate", "--format=html", "--glossary", tmp_path / "terms.csv", stdin=b"<p>He has\na car.</p>\n")
     assert re.fullmatch(r"<p>Il a .*bagnole\.</p>\n", done.stdout)
 
 
 def test_the_printed_trace_tells_the_whole_story(tmp_path):
     done = vitrail("trace", "I am cold \x1b[31m.", "--svg", tmp_path / "a.svg")
-    stages = re.findall(
-        r"\((\d)\) attention\.(?!keys)", done.stdout.split("== Step 1")[1].split("== Step 2")[0]
-    )
+    stages = re.findall(r"\((\d)\) attention\.(?!keys)", done.stdout.split("== Step 1")[1].split("== Step 2")[0])
     assert stages == list("1234567")
     for part in (
         "▁cold=7155",
@@ -124,7 +114,6 @@ def test_the_walkthrough_is_a_real_training_step(attention):
 def test_the_examples_in_docstrings_and_docs_run():
     results = [doctest.testmod(module) for module in (translator_module, normalise)]
     results += [
-        doctest.testfile(str(ROOT / "docs" / page), False, encoding="utf-8")
-        for page in ("python.md", "network.md")
+        doctest.testfile(str(ROOT / "docs" / page), False, encoding="utf-8") for page in ("python.md", "network.md")
     ]
     assert all(result.attempted and not result.failed for result in results)

@@ -42,7 +42,10 @@ def read(tmp_path, name, content, languages=EN_FR):
 
 
 TSV = lines("{en}\t{fr}\n")
-UNIT = '<tu><tuv xml:lang="de"><seg>Ja</seg></tuv><tuv xml:lang="FR-ca"><seg>{fr}</seg></tuv><tuv lang="en_US"><seg>{en}</seg></tuv></tu>'
+UNIT = (
+    '<tu><tuv xml:lang="de"><seg>Ja</seg></tuv><tuv xml:lang="FR-ca"><seg>{fr}</seg></tuv>'
+    '<tuv lang="en_US"><seg>{en}</seg></tuv></tu>'
+)
 SAME_PAIRS = {
     "plain.tsv": TSV,
     "windows.TXT": "\ufeff" + TSV.replace("\n", "\r\n").rstrip(),
@@ -56,6 +59,7 @@ SAME_PAIRS = {
     "excel.csv": lines('"{en}";"{fr}"\r\n', "\ufeffsep=;\r\nMy corpus;\r\n;\r\nAnglais;Français\r\n"),
     "semicolons.csv": lines('{en};"{fr}"\n'),
     "tabs.csv": TSV,
+    "quoted.tsv": lines('"{en}"\t"{fr}"\n', '"en"\t"fr"\n'),
     "keys.jsonl": "\n".join(json.dumps({"id": 1, "FR": fr, "en": en}) for en, fr in PAIRS) + "\n\n",
     "nested.jsonl": "\n".join(json.dumps({"translation": {"en": en, "fr": fr}}) for en, fr in PAIRS),
     "lists.jsonl.gz": gzip.compress("\n".join(map(json.dumps, PAIRS)).encode()),
@@ -77,6 +81,8 @@ def test_files_as_people_save_them_give_the_same_pairs(tmp_path, name):
     [
         ("a.tsv", TSV.encode() + "été\tx\n".encode("cp1252"), "line 4: this is not UTF-8"),
         ("a.tsv", TSV.encode("utf-16"), "line 1: this is not UTF-8"),
+        ("a.tsv", TSV.replace("\n", "\r"), "line 1: a lone CR"),
+        ("a.tsv", lines('"{en}"\t"{fr}"\n'), "line 1: every field is in quotes"),
         ("a.tsv", TSV + "no tab here\n", "line 4: there is no column 2"),
         ("a.tsv", TSV + "a\tb\tc\n", "line 4: there are more columns"),
         ("a.tsv", lines("1\t{en}\t{fr}\n"), "line 1: there are more columns"),
@@ -139,7 +145,7 @@ def test_two_aligned_files_in_either_order_with_a_repeat_count(tmp_path):
 
 
 def test_tmx_inline_codes_are_not_words(tmp_path):
-    english = 'A <bpt i="1">&lt;b&gt;</bpt>red<ept i="1">&lt;/b&gt;</ept> <hi>car</hi><ph>&lt;br/&gt;</ph>here<!-- x -->.'
+    english = "A <bpt>&lt;b&gt;</bpt>red<ept>&lt;/b&gt;</ept> <hi>car</hi><ph>&lt;br/&gt;</ph>here<!-- x -->."
     assert read(tmp_path, "a.tmx", tmx(UNIT.format(en=english, fr="Oui"))) == [("A red car here.", "Oui")]
 
 

@@ -27,25 +27,21 @@ def test_the_wheel_runs_beside_a_users_own_app_and_model(tmp_path):
         (home / name).write_text("raise SystemExit('the wrong module was imported')")
 
     variables = {"PYTHONPATH": f"{home}{os.pathsep}{site}"}
-    where = "import vitrail.model, vitrail.app, vitrail.artifacts as a; print(vitrail.model.__file__, vitrail.app.__file__, a.__file__)"
+    where = "from vitrail import model, app, artifacts; print(model, app, artifacts)"
     assert (
-        subprocess.check_output(
-            [sys.executable, "-c", where], cwd=home, env=os.environ | variables, text=True
-        ).count(str(site))
+        subprocess.check_output([sys.executable, "-c", where], cwd=home, env=os.environ | variables, text=True).count(
+            str(site)
+        )
         == 3
     )
     command = str(site / "bin/vitrail")
     assert (
-        subprocess.check_output(
-            [command, "translate", "I am cold."], cwd=home, env=os.environ | variables, text=True
-        )
+        subprocess.check_output([command, "translate", "I am cold."], cwd=home, env=os.environ | variables, text=True)
         == "J'ai froid.\n"
     )
     with serving(command=(command,), variables=variables, folder=home) as server:
         assert len(server.client.get("/models").json()["models"]) == 6
-        assert server.client.get(
-            "/trace", params={"text": "Go.", "model": "tutorial-attention@10"}
-        ).is_success
+        assert server.client.get("/trace", params={"text": "Go.", "model": "tutorial-attention@10"}).is_success
         assert server.client.get("/web/views/step.js").is_success
 
 
@@ -54,9 +50,7 @@ def test_no_request_is_lost_when_a_replica_is_killed_behind_nginx(tmp_path):
     with serving() as doomed, serving() as survivor:
         before, line = (ROOT / "deploy/nginx.conf").read_text().split("server replica:8000")
         options, after = line.split("\n", 1)
-        replicas = "".join(
-            f"server {each.url.removeprefix('http://')}{options}\n" for each in (doomed, survivor)
-        )
+        replicas = "".join(f"server {each.url.removeprefix('http://')}{options}\n" for each in (doomed, survivor))
         config = (
             (before + replicas + after)
             .replace("listen 8080", f"listen 127.0.0.1:{port}")
@@ -65,9 +59,7 @@ def test_no_request_is_lost_when_a_replica_is_killed_behind_nginx(tmp_path):
         (tmp_path / "nginx.conf").write_text(config)
         url, under_way = f"http://127.0.0.1:{port}", threading.Event()
         with (
-            subprocess.Popen(
-                [nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", "daemon off;"]
-            ) as proxy,
+            subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf", "-g", "daemon off;"]) as proxy,
             httpx.Client(base_url=url, timeout=60, trust_env=False) as client,
             ThreadPoolExecutor(8) as pool,
         ):
@@ -75,9 +67,7 @@ def test_no_request_is_lost_when_a_replica_is_killed_behind_nginx(tmp_path):
             def translate(number):
                 if number == 60:
                     under_way.set()
-                return client.post("/translate", json={"text": f"I have {number} red apples."}).json()[
-                    "translation"
-                ]
+                return client.post("/translate", json={"text": f"I have {number} red apples."}).json()["translation"]
 
             try:
                 assert wait_until_healthy(url, proxy)

@@ -12,10 +12,7 @@ from vitrail.model.evaluation.scores import System, score
 PAIRS = [
     ("I am cold.", "J’ai froid."),
     ("", ""),
-    (
-        "=He has a red car, and his wife has a blue one too.",
-        "Il a une voiture rouge, et sa femme en a une bleue.",
-    ),
+    ("=He has a red car, and his wife has a blue one too.", "Il a une voiture rouge, et sa femme en a une bleue."),
     ("My sister never drinks coffee after dinner.", "Ma sœur ne boit jamais de café après le dîner."),
 ]
 
@@ -24,18 +21,13 @@ def test_scores_and_signatures_equal_the_sacrebleu_commands(tmp_path):
     english, french, table = tmp_path / "a.en", tmp_path / "a.fr", tmp_path / "segments.csv"
     for side, path in enumerate((english, french)):
         path.write_text("".join(f"{pair[side]}\n" for pair in PAIRS))
-    [ours] = json.loads(vitrail("evaluate", f"{english},{french}", "--json", "--segments", table).stdout)[
-        "results"
-    ]
+    [ours] = json.loads(vitrail("evaluate", f"{english},{french}", "--json", "--segments", table).stdout)["results"]
     output = vitrail("translate", stdin=english.read_bytes()).stdout
     command = [sys.executable, "-m", "sacrebleu", french, "-m", "bleu", "chrf", "-w", "2"]
     bleu, chrf = json.loads(subprocess.run(command, input=output, capture_output=True, text=True).stdout)
     assert (ours["bleu"], ours["bleu_signature"]) == (bleu["score"], bleu["signature"])
     assert (ours["chrf"], ours["chrf_signature"]) == (chrf["score"], chrf["signature"])
-    assert [(group["words"], group["sentences"]) for group in ours["by_length"]] == [
-        ("1-10", 2),
-        ("11-20", 1),
-    ]
+    assert [(group["words"], group["sentences"]) for group in ours["by_length"]] == [("1-10", 2), ("11-20", 1)]
 
     rows = list(csv.DictReader(table.read_text("utf-8-sig").splitlines()))
     assert [float(row["chrf"]) for row in rows] == sorted(float(row["chrf"]) for row in rows)

@@ -22,9 +22,7 @@ EXACT = {name: kernel for name, kernel in kernels.KERNELS.items() if kernels.is_
 def in_batches(search, sources, size):
     """On the scheduler's threads, where inference really runs."""
     batches = [sources[start : start + size] for start in range(0, len(sources), size)]
-    done = shared_scheduler().submit(
-        lambda some: [search(batch) for batch in some], batches, [100] * len(batches)
-    )
+    done = shared_scheduler().submit(lambda some: [search(batch) for batch in some], batches, [100] * len(batches))
     return [result for batch in done.result() for result in batch]
 
 
@@ -42,9 +40,7 @@ def test_a_kernel_sums_exactly_even_at_the_extremes(name):
 def test_the_probe_passes_over_kernels_that_are_wrong_missing_or_slow(monkeypatch):
     def saturating(weight, scale, bias):
         def product(x):
-            pairs = (
-                ((127 * x + 128)[:, None] * weight * 2).unflatten(-1, (-1, 2)).sum(-1).clamp(-32768, 32767)
-            )
+            pairs = ((127 * x + 128)[:, None] * weight * 2).unflatten(-1, (-1, 2)).sum(-1).clamp(-32768, 32767)
             return (pairs.sum(-1) / 2 - 128 * weight.sum(1)) * scale / 127
 
         return product
@@ -68,16 +64,9 @@ def test_every_bit_is_the_same_in_any_batch(name, preset, beam):
 
     def search(sources):
         tasks, recorder = [Task(source, 12) for source in sources], Recorder(sources)
-        found = (
-            greedy_search(network, tasks, recorder)
-            if beam == 1
-            else beam_search(network, tasks, beam, recorder)
-        )
+        found = greedy_search(network, tasks, recorder) if beam == 1 else beam_search(network, tasks, beam, recorder)
         best = [each.hypotheses[0] for each in found]
-        return [
-            (h.ids, h.logprobs, np.asarray(recorder.attention(place, h)).tolist())
-            for place, h in enumerate(best)
-        ]
+        return [(h.ids, h.logprobs, np.asarray(recorder.attention(place, h)).tolist()) for place, h in enumerate(best)]
 
     sources = random_sources(15)
     assert in_batches(search, sources, 1) == in_batches(search, sources, 4) == in_batches(search, sources, 15)
@@ -105,9 +94,7 @@ def test_int8_costs_little_bleu(translator):
     sources, references = zip(*(line.split("\t") for line in lines), strict=True)
 
     def bleu(precision):
-        outputs = [
-            each.translation for each in translator.translate_batch(sources, precision=precision, include=[])
-        ]
+        outputs = [each.translation for each in translator.translate_batch(sources, precision=precision, include=[])]
         return sacrebleu.corpus_bleu(outputs, [references]).score
 
     assert bleu("int8") > max(50, bleu("float32") - 0.2)

@@ -23,9 +23,7 @@ def test_libretranslatepy(server):
 
 @pytest.mark.parametrize("source", ["en", "auto"])
 def test_deep_translator(server, source):
-    translator = LibreTranslator(
-        source=source, target="fr", api_key="any", custom_url=f"{server.url}/libretranslate/"
-    )
+    translator = LibreTranslator(source=source, target="fr", api_key="any", custom_url=f"{server.url}/libretranslate/")
     assert translator.translate_batch(["I am cold.", "It is raining."]) == ["J'ai froid.", "Il pleut."]
 
 
@@ -41,21 +39,16 @@ def test_every_encoding_gives_the_same_reply(client):
 
 def test_lists_detection_alternatives_and_html(client):
     reply = client.post(
-        ROUTE,
-        json={"q": ["He has a red car. I am cold.", ""], "source": "auto", "target": "fr", "alternatives": 2},
+        ROUTE, json={"q": ["He has a red car. I am cold.", ""], "source": "auto", "target": "fr", "alternatives": 2}
     ).json()
     assert reply["translatedText"] == ["Il a une voiture rouge. J'ai froid.", ""]
     assert [each["language"] for each in reply["detectedLanguage"]] == ["en", "en"]
     assert [len(set(each) - set(reply["translatedText"])) for each in reply["alternatives"]] == [2, 0]
-    reply = client.post(
-        ROUTE, json=FIELDS | {"q": "<b>I am cold.</b>", "format": "html", "alternatives": 1}
-    ).json()
+    reply = client.post(ROUTE, json=FIELDS | {"q": "<b>I am cold.</b>", "format": "html", "alternatives": 1}).json()
     assert reply == {"translatedText": "<b>J'ai froid.</b>", "alternatives": []}
 
 
-@pytest.mark.parametrize(
-    ("text", "language"), [("🎉 🎉", "en"), ("Nous sommes déjà arrivés à la maison.", "fr")]
-)
+@pytest.mark.parametrize(("text", "language"), [("🎉 🎉", "en"), ("Nous sommes déjà arrivés à la maison.", "fr")])
 def test_auto_echoes_what_needs_no_translation(client, text, language):
     reply = client.post(ROUTE, json=FIELDS | {"q": text, "source": "auto"}).json()
     assert (reply["translatedText"], reply["detectedLanguage"]["language"]) == (text, language)

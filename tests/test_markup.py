@@ -27,10 +27,7 @@ def html(translator, text, **options):
         ),
         ("I am cold.<br>It&#32;is raining.", "J'ai froid.<br>Il pleut."),
         ("He has <code>a red car</code>.", "Il a <code>a red car</code>."),
-        (
-            'He has <span translate="no">a <b>red</b> car</span>.',
-            'Il a <span translate="no">a <b>red</b> car</span>.',
-        ),
+        ('He has <span translate="no">a <b>red</b> car</span>.', 'Il a <span translate="no">a <b>red</b> car</span>.'),
         (
             "<div class='x notranslate'><div>The cat</div>A dog</div>I am cold.",
             "<div class='x notranslate'><div>The cat</div>A dog</div>J'ai froid.",
@@ -60,9 +57,7 @@ def test_what_is_not_prose_is_left_alone(translator, text):
 
 def test_text_never_becomes_markup(translator):
     translation = html(
-        translator,
-        "<p>The cat wrote &lt;script&gt;x&lt;/script&gt; &amp; left.</p>",
-        glossary={"cat": "<img src=x>"},
+        translator, "<p>The cat wrote &lt;script&gt;x&lt;/script&gt; &amp; left.</p>", glossary={"cat": "<img src=x>"}
     )
     assert re.findall(r"<[^>]*>", translation) == ["<p>", "</p>"]
     assert "&lt;script&gt;" in translation
@@ -89,9 +84,7 @@ def test_token_spans_point_into_both_documents(translator):
     result = translator.translate(text, format="html")
     [sentence] = result.sentences
     assert {"red", "car", "&amp;"} <= {text[slice(*token.span)] for token in sentence.source_tokens[:-1]}
-    assert {"rouge", "voiture"} <= {
-        result.translation[slice(*token.span)] for token in sentence.target_tokens[:-1]
-    }
+    assert {"rouge", "voiture"} <= {result.translation[slice(*token.span)] for token in sentence.target_tokens[:-1]}
 
 
 def test_bottomless_nesting_is_refused(translator):

@@ -33,9 +33,7 @@ def test_the_converted_study_networks_match_their_golden_outputs(tmp_path):
         assert result.translation == golden["translation"]
         assert [token.id for token in sentence.source_tokens] == golden["source_ids"]
         assert [token.id for token in sentence.target_tokens] == golden["target_ids"]
-        assert [token.logprob for token in sentence.target_tokens] == pytest.approx(
-            golden["logprobs"], abs=1e-3
-        )
+        assert [token.logprob for token in sentence.target_tokens] == pytest.approx(golden["logprobs"], abs=1e-3)
         assert result["decoder.initial_state"][:8] == pytest.approx(golden["initial_state_first_8"], abs=1e-3)
         assert result["decoder.state"][-1, :8] == pytest.approx(golden["last_state_first_8"], abs=1e-3)
         if "attention" in golden:

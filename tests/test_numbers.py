@@ -8,12 +8,7 @@ from vitrail.model.text.numbers import find_numbers
 @pytest.mark.parametrize(
     ("english", "rendering", "right", "wrong"),
     [
-        (
-            "$1,250.50",
-            "1 250,50 $",
-            ["1250,5 dollars", "$1 250,50"],
-            ["1,250,50 $", "1 250,50 euros", "1 250,50"],
-        ),
+        ("$1,250.50", "1 250,50 $", ["1250,5 dollars", "$1 250,50"], ["1,250,50 $", "1 250,50 euros", "1 250,50"]),
         (
             "£3.2bn",
             "3,2 milliards de livres",

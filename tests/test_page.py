@@ -20,9 +20,7 @@ expect.set_options(timeout=30_000)
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=program("chromium"), args=["--disable-background-networking"]
-        )
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-background-networking"])
 
 
 @pytest.fixture
@@ -34,8 +32,7 @@ def page(browser, server):
     page.on(
         "request",
         lambda request: (
-            request.url.removeprefix("blob:").startswith("http://127.0.0.1:")
-            or page.complaints.append(request.url)
+            request.url.removeprefix("blob:").startswith("http://127.0.0.1:") or page.complaints.append(request.url)
         ),
     )
     yield page
@@ -71,9 +68,7 @@ def figure(page, name):
 def assert_draws(page, name, matrix):
     drawn = figure(page, name)
     np.testing.assert_allclose(values(drawn), np.ravel(matrix), atol=1e-4)
-    shades = drawn.locator(".cell").evaluate_all(
-        "all => all.map(each => Number(each.getAttribute('fill-opacity')))"
-    )
+    shades = drawn.locator(".cell").evaluate_all("all => all.map(each => Number(each.getAttribute('fill-opacity')))")
     assert np.corrcoef(shades, np.ravel(matrix))[0, 1] > 0.999
 
 
@@ -95,9 +90,7 @@ def test_translate(page, post):
     doubts = page.locator("#output .current .shaded").evaluate_all(
         "all => all.map(each => Number(each.style.getPropertyValue('--doubt')))"
     )
-    assert doubts == pytest.approx(
-        [1 - math.exp(token["logprob"]) for token in sentence["target_tokens"][:-1]]
-    )
+    assert doubts == pytest.approx([1 - math.exp(token["logprob"]) for token in sentence["target_tokens"][:-1]])
 
     lit = figure(page, "links").locator("text.lit")
     page.locator("#output").get_by_text("rouge").hover()
@@ -124,15 +117,12 @@ def test_words_merge_their_pieces(page):
 def test_step_through(page, post):
     asked = []
     page.on(
-        "request",
-        lambda request: request.url.endswith("/trace") and asked.append(request.post_data_json.get("steps")),
+        "request", lambda request: request.url.endswith("/trace") and asked.append(request.post_data_json.get("steps"))
     )
     visit(page, view="step", step=2)
     press(page, "Next")
     assert asked == [None, "1:3", "2:4"]
-    [sentence] = post("/trace", text=TEXT, precision="float32", points=["attention.*", "decoder.state"])[
-        "sentences"
-    ]
+    [sentence] = post("/trace", text=TEXT, precision="float32", points=["attention.*", "decoder.state"])["sentences"]
     assert values(figure(page, "the-network")) == pytest.approx(sentence["attention"][3], abs=1e-4)
     assert values(page, '[data-point="attention.scores"] button') == pytest.approx(
         sentence["tensors"]["attention.scores"][3], abs=1e-3
@@ -166,8 +156,8 @@ def test_every_number_is_rebuilt_from_its_operands(page, client, model, step):
         number = card.locator("button[data-value]").nth(2)
         number.dispatch_event("click")
         result = card.locator(".result").get_attribute("data-value")
-        assert float(result) == pytest.approx(float(number.get_attribute("data-value")), abs=1e-3), (
-            card.get_attribute("data-point")
+        assert float(result) == pytest.approx(float(number.get_attribute("data-value")), abs=1e-3), card.get_attribute(
+            "data-point"
         )
 
     best = page.locator("[data-point='output.logits']")
@@ -189,9 +179,7 @@ def test_what_if(page, post):
     page.get_by_label("Reference").fill("Il a une voiture verte.")
     press(page, "Score it")
     [forced] = post("/trace", text=TEXT, target="Il a une voiture verte.")["sentences"]
-    assert values(page, "tr[data-value]") == pytest.approx(
-        [token["logprob"] for token in forced["target_tokens"]]
-    )
+    assert values(page, "tr[data-value]") == pytest.approx([token["logprob"] for token in forced["target_tokens"]])
     expect(page.locator("#view")).to_contain_text("A model error")
 
     press(page, "Change the attention")
@@ -202,9 +190,7 @@ def test_what_if(page, post):
         ("Move all to", {"op": "set", "value": [0, 0, 0, 1, 0, 0, 0]}),
     ):
         press(page, name)
-        [edited] = post("/trace", text=TEXT, edits=[{"point": "attention.weights", "step": 4, **change}])[
-            "sentences"
-        ]
+        [edited] = post("/trace", text=TEXT, edits=[{"point": "attention.weights", "step": 4, **change}])["sentences"]
         assert_draws(page, "attention-after", edited["attention"])
 
     press(page, "Open the beam")
@@ -238,9 +224,7 @@ def test_training_and_a_run_in_progress(page, post, client, models):
     folder = shutil.copytree(models / "toy", models / "running")
     history = client.get("/models/running").json()["history"]
     visit(page, view="training", model="running")
-    assert values(figure(page, "loss")) == [
-        record[field] for field in ("loss", "dev_loss") for record in history
-    ]
+    assert values(figure(page, "loss")) == [record[field] for field in ("loss", "dev_loss") for record in history]
     expect(page.locator("article")).to_contain_text("pairs were trained on")
 
     page.get_by_label("Snapshot").fill("0")
@@ -275,8 +259,7 @@ def test_a_slow_reply_never_overwrites_a_newer_one(page):
     visit(page)
     held = []
     page.route(
-        "**/translate",
-        lambda route: held.append(route) if "cold" in route.request.post_data else route.continue_(),
+        "**/translate", lambda route: held.append(route) if "cold" in route.request.post_data else route.continue_()
     )
     with page.expect_request("**/translate"):
         page.fill("#text", "I am cold.")
@@ -299,10 +282,7 @@ def test_empty_and_error_states(page):
 def test_no_view_overflows_a_phone(page, view):
     page.set_viewport_size({"width": 390, "height": 800})
     visit(
-        page,
-        view=view,
-        theme="dark",
-        text="The old man sold his white horse to a young farmer from the next village.",
+        page, view=view, theme="dark", text="The old man sold his white horse to a young farmer from the next village."
     )
     expect(page.get_by_role("alert")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -32,9 +32,7 @@ def test_forcing_a_hypothesis_gives_the_searchs_score(preset):
     hypotheses = beam_search(network, [Task(source, 8)], 4)[0].hypotheses
     assert len({tuple(each.ids) for each in hypotheses}) == 4
     for hypothesis in hypotheses:
-        assert forced(network, source, hypothesis.ids).logprobs == pytest.approx(
-            hypothesis.logprobs, abs=1e-4
-        )
+        assert forced(network, source, hypothesis.ids).logprobs == pytest.approx(hypothesis.logprobs, abs=1e-4)
 
 
 def test_a_beam_wide_enough_for_everything_finds_the_best_score_per_token():

@@ -33,9 +33,7 @@ def send_and_hold(server, body):
     """A request whose client the test can cut off."""
     content = json.dumps(body).encode()
     connection = socket.create_connection(("127.0.0.1", server.client.base_url.port))
-    connection.sendall(
-        b"POST /translate HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%s" % (len(content), content)
-    )
+    connection.sendall(b"POST /translate HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n%s" % (len(content), content))
     return connection
 
 
@@ -104,8 +102,7 @@ def test_a_body_of_unstated_length_is_limited_too(client):
 
 def test_concurrent_and_batched_replies_equal_serial_ones(post):
     texts = [
-        f"{'The old man ' * (n % 3)}We sold {n * 37} red apples{' in the north' * (n % 5)}. Why?"
-        for n in range(24)
+        f"{'The old man ' * (n % 3)}We sold {n * 37} red apples{' in the north' * (n % 5)}. Why?" for n in range(24)
     ]
     requests = [{"text": text, "beam": 1 + n % 2} for n, text in enumerate(texts)]
     serial = [post("/translate", **request) for request in requests]
@@ -195,14 +192,10 @@ def test_a_key_origins_a_prefix_workers_and_the_users_own_default(models):
         # A proxy may strip the prefix or leave it on.
         for prefix in ("", "/mt"):
             assert (
-                client.post(f"{prefix}/translate", json={"text": "red cat"}, headers=key).json()[
-                    "translation"
-                ]
+                client.post(f"{prefix}/translate", json={"text": "red cat"}, headers=key).json()["translation"]
                 == "nu ka"
             )
-            assert all(
-                client.get(prefix + route).is_success for route in ("/health", "/", "/web/main.js", "/docs")
-            )
+            assert all(client.get(prefix + route).is_success for route in ("/health", "/", "/web/main.js", "/docs"))
         assert client.get("/openapi.json").json()["servers"] == [{"url": "/mt"}]
 
         fields = {"q": "red cat", "source": "en", "target": "xx"}
@@ -237,18 +230,7 @@ def test_it_listens_on_loopback_and_sigterm_finishes_what_is_in_flight():
 
 def test_schemathesis_finds_no_server_error_and_no_reply_outside_the_schema(server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
-    command = [
-        Path(sys.executable).with_name("schemathesis"),
-        "run",
-        f"{server.url}/openapi.json",
-        "--checks",
-        checks,
-    ]
-    options = [
-        "--max-examples=25",
-        "--seed=1",
-        "--phases=examples,coverage,fuzzing",
-        "--suppress-health-check=all",
-    ]
+    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", "--checks", checks]
+    options = ["--max-examples=25", "--seed=1", "--phases=examples,coverage,fuzzing", "--suppress-health-check=all"]
     done = subprocess.run([*command, *options], capture_output=True, text=True, cwd=tmp_path)
     assert done.returncode == 0, done.stdout[-6000:]

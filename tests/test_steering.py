@@ -30,9 +30,7 @@ def test_a_forced_target_may_hold_the_sources_protected_spans(translator):
 
 @pytest.mark.parametrize("beam", [1, 3])
 def test_the_model_goes_on_from_a_prefix(translator, beam):
-    assert (
-        translator.trace(TEXT, prefix="Il possède", beam=beam).translation == "Il possède une voiture rouge."
-    )
+    assert translator.trace(TEXT, prefix="Il possède", beam=beam).translation == "Il possède une voiture rouge."
 
 
 @pytest.mark.parametrize("beam", [1, 3])
@@ -45,9 +43,7 @@ def test_masking_a_word_takes_it_out_of_the_translation(translator, beam):
 
 def test_an_edit_changes_its_step_and_those_after_it(translator):
     before = translator.trace(TEXT)
-    after = translator.trace(
-        TEXT, edits=[{"point": WEIGHTS, "step": 2, "op": "set", "value": [0, 0, 0, 3, 1, 0, 0]}]
-    )
+    after = translator.trace(TEXT, edits=[{"point": WEIGHTS, "step": 2, "op": "set", "value": [0, 0, 0, 3, 1, 0, 0]}])
     np.testing.assert_array_equal(after["decoder.state"][:2], before["decoder.state"][:2])
     np.testing.assert_array_equal(after[WEIGHTS][2], [0, 0, 0, 0.75, 0.25, 0, 0])
     np.testing.assert_allclose(
@@ -71,9 +67,7 @@ def test_every_point_can_be_zeroed_or_set_to_its_own_value(models, name):
         assert place is ... or zeroed[point.name][0].any(), point.name
         assert not np.array_equal(zeroed["output.logits"], before["output.logits"]), point.name
         same = translator.trace(
-            "red cat sun",
-            edits=[where | {"op": "set", "value": before[point.name][place].tolist()}],
-            **request,
+            "red cat sun", edits=[where | {"op": "set", "value": before[point.name][place].tolist()}], **request
         )
         np.testing.assert_allclose(same["output.logits"], before["output.logits"], atol=1e-4)
 
@@ -128,9 +122,9 @@ def test_influence_is_the_divergence_that_an_edit_reproduces(translator):
 
     def logprobs(**where):
         edits = [{"point": "encoder.embedding", "op": "zero", **where}] if where else []
-        logits = translator.trace(
-            TEXT, target=target, precision="float32", points=["output.logits"], edits=edits
-        )["output.logits"]
+        logits = translator.trace(TEXT, target=target, precision="float32", points=["output.logits"], edits=edits)[
+            "output.logits"
+        ]
         return logits - np.log(np.exp(logits.astype(float)).sum(1, keepdims=True))
 
     whole, influence = logprobs(), translator.influence(TEXT, target=target)

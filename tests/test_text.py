@@ -100,9 +100,7 @@ def french(translator, text, **options):
 @pytest.mark.parametrize("beam", [1, 5])
 def test_a_reported_case(translator, case, beam):
     text, kind = REPORTED[case]["input"], REPORTED[case]["kind"]
-    assert re.fullmatch(
-        MUST[case], french(translator, text, beam=beam, format="html" if kind == "html" else "text")
-    )
+    assert re.fullmatch(MUST[case], french(translator, text, beam=beam, format="html" if kind == "html" else "text"))
 
 
 @pytest.mark.parametrize("span", SPANS)
@@ -124,9 +122,7 @@ def test_ordinary_text_is_not_protected(text):
     assert find_protected(text) == []
 
 
-@given(
-    st.lists(st.sampled_from(SPANS), min_size=1, max_size=14, unique=True), st.randoms(use_true_random=False)
-)
+@given(st.lists(st.sampled_from(SPANS), min_size=1, max_size=14, unique=True), st.randoms(use_true_random=False))
 def test_any_number_of_spans_come_back_exactly_once(translator, spans, rng):
     joints = [" ", ", ", " and ", " or the old ", " with my ", " is in "]
     text = "Send " + "".join(span + rng.choice(joints) for span in spans) + "house."
@@ -145,6 +141,7 @@ def test_weaker_models_lose_no_span_or_number_either(post, model):
     "sentences",
     [
         ["Dr. Smith met J. K. Rowling at 5 p.m. on Friday.", "It cost 3.5 euros."],
+        ["We left at 5 p.m.", "He stayed until 9 p.m. Friday."],
         ["We need fruit, e.g. apples.", "Do you agree?", "Yes!"],
         ["Open https://a.org/x?y=1.", "Then wait."],
         ["It failed.", "{name} will try again."],
@@ -176,8 +173,7 @@ def test_layout_survives(translator, layout):
 
 
 @pytest.mark.parametrize(
-    "text",
-    ["", " \n", "12,345.6", "$5", "?!", "https://a.org", "🎉 🎉", "Привет, мир!", "x" * 5000, "-=" * 5000],
+    "text", ["", " \n", "12,345.6", "$5", "?!", "https://a.org", "🎉 🎉", "Привет, мир!", "x" * 5000, "-=" * 5000]
 )
 def test_text_without_words_is_unchanged(translator, text):
     result = translator.translate(text)
@@ -192,10 +188,7 @@ def test_typography_does_not_change_the_translation(translator):
 
 def test_case(translator):
     assert french(translator, "THE DOOR IS OPEN.") == french(translator, "The door is open.").upper()
-    assert (
-        french(translator, "How To Save Your Money").lower()
-        == french(translator, "how to save your money").lower()
-    )
+    assert french(translator, "How To Save Your Money").lower() == french(translator, "how to save your money").lower()
     assert french(translator, "Open The Red Door")[0].isupper()
     assert french(translator, "This is VERY important for NATO.") == "C'est TRÈS important pour l'OTAN."
     assert "https://x.org/Aa" in french(translator, "PLEASE READ https://x.org/Aa TODAY")
@@ -212,9 +205,7 @@ def test_a_sentence_with_no_punctuation_is_split_and_none_is_lost(translator):
 
 
 def test_a_cut_translation_says_so(translator):
-    never_ending = [
-        {"point": "output.logits", "op": "set", "value": [float(token == 500) for token in range(16000)]}
-    ]
+    never_ending = [{"point": "output.logits", "op": "set", "value": [float(token == 500) for token in range(16000)]}]
     result = translator.trace("Go on.", edits=never_ending)
     assert (result.truncated, result.sentences[0].truncated) == (True, True)
     assert not translator.translate("Go on.").truncated
@@ -274,8 +265,7 @@ def test_spans_point_into_the_callers_text_and_the_translation(translator):
 
 
 PARTS = st.one_of(
-    st.sampled_from([*SPANS, "the cat", "RUNS", "$5.50", "3 pm", "**bold**", ". ", "\n", " ", " "]),
-    st.text(max_size=4),
+    st.sampled_from([*SPANS, "the cat", "RUNS", "$5.50", "3 pm", "**bold**", ". ", "\n", " ", " "]), st.text(max_size=4)
 )
 
 
@@ -286,10 +276,7 @@ def test_any_text_gives_a_sound_reply(translator, text):
     assert result.translation.count("\ufffd") <= text.count("\ufffd")
     source_done = target_done = 0
     for sentence in result.sentences:
-        assert (
-            text[source_done : sentence.source_span[0]]
-            == result.translation[target_done : sentence.target_span[0]]
-        )
+        assert text[source_done : sentence.source_span[0]] == result.translation[target_done : sentence.target_span[0]]
         source_done, target_done = sentence.source_span[1], sentence.target_span[1]
         assert sentence.attention.shape == (len(sentence.target_tokens), len(sentence.source_tokens))
         for tokens, (start, end) in (
@@ -302,8 +289,7 @@ def test_any_text_gives_a_sound_reply(translator, text):
 
 
 @given(
-    st.text(st.sampled_from("ab É’«» \t\u00a0\u0301\u200b?!.:…3"), max_size=20),
-    st.sampled_from(["pieces", "words"]),
+    st.text(st.sampled_from("ab É’«» \t\u00a0\u0301\u200b?!.:…3"), max_size=20), st.sampled_from(["pieces", "words"])
 )
 def test_normalising_twice_changes_nothing_and_letters_map_back(text, form):
     once = normalise(Rewrite(text), form, "fr")

@@ -27,9 +27,7 @@ def recompute(tensors, weight, shape, source_ids, target_ids):
         if not shape["layer_norm"]:
             return x
         centred = x - x.mean(-1, keepdims=True)
-        return centred / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * weight(f"{name}.weight") + weight(
-            f"{name}.bias"
-        )
+        return centred / np.sqrt(x.var(-1, keepdims=True) + 1e-5) * weight(f"{name}.weight") + weight(f"{name}.bias")
 
     def gru(point, layer, x, old, result):
         (xr, xz, xn), (sr, sz, sn) = (
@@ -114,9 +112,7 @@ def test_numpy_recomputes_every_point_from_the_trace_and_the_weights_route(clien
     query = {"text": "red cat sun tree", "model": model, "points": "*", "precision": "float32", "beam": beam}
     [sentence] = client.get("/trace", params=query).json()["sentences"]
     tensors = {name: np.array(values) for name, values in sentence["tensors"].items()}
-    source_ids, target_ids = (
-        [token["id"] for token in sentence[side]] for side in ("source_tokens", "target_tokens")
-    )
+    source_ids, target_ids = ([token["id"] for token in sentence[side]] for side in ("source_tokens", "target_tokens"))
     expected = dict(recompute(tensors, weight, detail["config"]["architecture"], source_ids, target_ids))
 
     registry = client.get("/trace/points", params={"model": model}).json()
@@ -124,9 +120,7 @@ def test_numpy_recomputes_every_point_from_the_trace_and_the_weights_route(clien
     for point in registry:
         sizes = {"step": len(target_ids), "source": len(source_ids)}
         assert tensors[point["name"]].shape == tuple(sizes.get(axis, point["size"]) for axis in point["axes"])
-        np.testing.assert_allclose(
-            tensors[point["name"]], expected[point["name"]], atol=2e-4, err_msg=point["name"]
-        )
+        np.testing.assert_allclose(tensors[point["name"]], expected[point["name"]], atol=2e-4, err_msg=point["name"])
 
     logprobs = tensors["output.logits"] - np.log(np.exp(tensors["output.logits"]).sum(1, keepdims=True))
     for row, token in zip(logprobs, sentence["target_tokens"], strict=True):
@@ -137,11 +131,7 @@ def test_numpy_recomputes_every_point_from_the_trace_and_the_weights_route(clien
 @pytest.mark.parametrize("precision", ["int8", "float32"])
 @pytest.mark.parametrize("beam", [1, 4])
 def test_tracing_changes_no_output(post, precision, beam):
-    request = {
-        "text": "It costs $1,250.50 or 30% more. See https://a.org now!",
-        "precision": precision,
-        "beam": beam,
-    }
+    request = {"text": "It costs $1,250.50 or 30% more. See https://a.org now!", "precision": precision, "beam": beam}
     traced = post("/trace", points=["attention.*"], **request)
     for sentence in traced["sentences"]:
         del sentence["tensors"]
@@ -169,9 +159,7 @@ def test_a_beams_trace_is_the_trace_of_forcing_its_tokens(post):
         "points": ["encoder.*", "decoder.*", "attention.weights"],
     }
     [found] = post("/trace", beam=5, **request)["sentences"]
-    [forced] = post("/trace", target_ids=[token["id"] for token in found["target_tokens"]], **request)[
-        "sentences"
-    ]
+    [forced] = post("/trace", target_ids=[token["id"] for token in found["target_tokens"]], **request)["sentences"]
     assert (forced["tensors"], forced["target_tokens"]) == (found["tensors"], found["target_tokens"])
 
 
@@ -192,9 +180,7 @@ def test_states_in_a_batch_are_each_sentences_own(post):
 
 def test_steps_and_points_narrow_a_trace(translator):
     whole = translator.trace(TEXT, points=["attention.*"])
-    part = translator.trace(
-        TEXT, points=["attention.sum", "attention.weights", "attention.keys"], steps="2:4"
-    )
+    part = translator.trace(TEXT, points=["attention.sum", "attention.weights", "attention.keys"], steps="2:4")
     assert len(part.sentences[0].tensors) == 3
     np.testing.assert_array_equal(part["attention.sum"], whole["attention.sum"][2:4])
     np.testing.assert_array_equal(part["attention.weights"], whole["attention.weights"][2:4])
@@ -218,9 +204,7 @@ def test_the_tree_holds_the_winner_and_what_was_dropped(post):
     assert [node["fate"] for node in sentence["tree"][0]] == ["kept"] * 3 + ["dropped"] * 3
     parent = None
     for token, nodes in zip(sentence["target_tokens"], sentence["tree"], strict=False):
-        [parent] = [
-            place for place, node in enumerate(nodes) if (node["id"], node["parent"]) == (token["id"], parent)
-        ]
+        [parent] = [place for place, node in enumerate(nodes) if (node["id"], node["parent"]) == (token["id"], parent)]
     assert nodes[parent]["fate"] == "finished"
     assert nodes[parent]["logprob"] == pytest.approx(sentence["logprob"])
 
@@ -230,9 +214,7 @@ def test_alternatives_are_other_translations_with_their_forced_scores(translator
     alternatives = result.sentences[0].alternatives
     assert len({result.translation, *(each.translation for each in alternatives)}) == 4
     for each in alternatives:
-        assert translator.trace(TEXT, target=each.translation).sentences[0].logprob == pytest.approx(
-            each.logprob
-        )
+        assert translator.trace(TEXT, target=each.translation).sentences[0].logprob == pytest.approx(each.logprob)
 
 
 def test_a_notebook_gets_a_heat_map_in_which_text_stays_text(translator):

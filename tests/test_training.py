@@ -37,19 +37,14 @@ def test_a_trained_toy_language_is_served_with_its_attention_on_the_right_words(
     seen = set(toy_pairs(1500))
     pairs = [pair for pair in toy_pairs(200, seed=1) if pair not in seen]
     results = post("/translate/batch", texts=[source for source, _ in pairs], model="toy")["results"]
-    assert (
-        np.mean([result["translation"] == target for result, (_, target) in zip(results, pairs, strict=True)])
-        > 0.97
-    )
+    assert np.mean([result["translation"] == target for result, (_, target) in zip(results, pairs, strict=True)]) > 0.97
 
     on_target = []
     for result, (source, _) in zip(results, pairs, strict=True):
         [sentence] = result["sentences"]
         for token, row in zip(sentence["target_tokens"][:-1], sentence["attention"], strict=False):
             span = sentence["source_tokens"][np.argmax(row)]["span"]
-            on_target.append(
-                span is not None and TOY_WORDS.get(source[slice(*span)]) == token["text"].strip("▁")
-            )
+            on_target.append(span is not None and TOY_WORDS.get(source[slice(*span)]) == token["text"].strip("▁"))
     assert np.mean(on_target) > 0.9
 
 
@@ -58,9 +53,7 @@ def test_history_snapshots_and_the_twin_are_served(client, post):
     assert (toy["attention"], twin["attention"], toy["snapshots"]) == (True, False, [1, 4])
     assert [record["step"] for record in toy["history"]] == [record["step"] for record in twin["history"]]
     assert {"loss", "dev_loss", "bleu", "chrf", "samples"} <= set(toy["history"][0])
-    early, late = (
-        post("/trace", text="red cat sun", target="va nu ka", model=name) for name in ("toy@1", "toy")
-    )
+    early, late = (post("/trace", text="red cat sun", target="va nu ka", model=name) for name in ("toy@1", "toy"))
     assert early["sentences"][0]["logprob"] < late["sentences"][0]["logprob"] - 1
 
 
@@ -87,17 +80,14 @@ class Interrupter(Listener):
 def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_weights(tmp_path):
     settings = {"epochs": 3, "twin": True, "batch_tokens": 100}
     pairs = [
-        (f"Tom {source} {number}.", f"Tom {target} {number}.")
-        for number, (source, target) in enumerate(toy_pairs(60))
+        (f"Tom {source} {number}.", f"Tom {target} {number}.") for number, (source, target) in enumerate(toy_pairs(60))
     ]
     unbroken = prepare(tmp_path / "whole", settings, pairs=pairs)
     assert unbroken.go()
     listener = Interrupter(2, len(unbroken.batches), len(unbroken.batches) + 3)
     assert not prepare(tmp_path / "broken", settings, pairs=pairs, listener=listener).go()
     assert Translator.load(tmp_path / "broken").translate("red cat").translation
-    finished = [
-        prepare(tmp_path / "broken", {}, pairs=pairs, listener=listener, resume=True).go() for _ in range(3)
-    ]
+    finished = [prepare(tmp_path / "broken", {}, pairs=pairs, listener=listener, resume=True).go() for _ in range(3)]
     assert finished == [False, False, True]
     for suffix in ("", "-fixed"):
         whole, broken = (tmp_path / f"{name}{suffix}" for name in ("whole", "broken"))
@@ -174,13 +164,7 @@ def test_resuming_refuses_other_data_or_settings_but_may_run_longer(tmp_path):
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
     rng = random.Random(0)
     noise = [(source, " ".join(rng.sample(list(TOY_WORDS), 4))) for source, _ in toy_pairs(80)]
-    settings = {
-        "epochs": 200,
-        "patience": 2,
-        "learning_rate": 0.02,
-        "warmup_steps": 0,
-        "snapshots": list(range(200)),
-    }
+    settings = {"epochs": 200, "patience": 2, "learning_rate": 0.02, "warmup_steps": 0, "snapshots": list(range(200))}
     prepare(tmp_path / "m", settings, pairs=noise).go()
     history = Folder(tmp_path / "m").history()[1:]
     best = max(history, key=lambda record: (record["chrf"], -record["dev_loss"]))
@@ -189,18 +173,9 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path):
 
 
 def test_fine_tuning_learns_a_new_word_and_prints_before_and_after(models, tmp_path):
-    corpus = write_pairs(
-        tmp_path / "new.tsv", [(en, xx.replace("ka", "zu")) for en, xx in toy_pairs(600, seed=3)]
-    )
+    corpus = write_pairs(tmp_path / "new.tsv", [(en, xx.replace("ka", "zu")) for en, xx in toy_pairs(600, seed=3)])
     done = vitrail(
-        "train",
-        corpus,
-        "--init",
-        models / "toy",
-        "--out",
-        tmp_path / "m",
-        "--twin",
-        "--set=learning_rate=0.003",
+        "train", corpus, "--init", models / "toy", "--out", tmp_path / "m", "--twin", "--set=learning_rate=0.003"
     )
     assert all(line in done.stderr for line in ("m before:", "m after:", "m-fixed after:")), done.stderr
     assert Translator.load(tmp_path / "m").translate("red cat sun").translation == "va nu zu"
@@ -247,9 +222,7 @@ def test_two_processes_make_the_update_of_one_and_only_one_writes(tmp_path):
     for name, first in start.items():
         # Adam's step hides a gradient's scale, so its first moment is compared too.
         torch.testing.assert_close(two[f"0/{name}/exp_avg"], one[f"0/{name}/exp_avg"], atol=1e-6, rtol=1e-3)
-        assert (two[f"0/{name}/value"] - one[f"0/{name}/value"]).norm() < 0.01 * (
-            one[f"0/{name}/value"] - first
-        ).norm()
+        assert (two[f"0/{name}/value"] - one[f"0/{name}/value"]).norm() < 0.01 * (one[f"0/{name}/value"] - first).norm()
 
 
 def test_cleaning_drops_and_counts():
@@ -262,9 +235,7 @@ def test_cleaning_drops_and_counts():
         ("Kept", "Gardé"),
     ]
     text = clean(
-        [Corpus("a", pairs), Corpus("b", [("More", "Plus")], repeat=3)],
-        Corpus("dev", [("In dev", "y")]),
-        resolve({}),
+        [Corpus("a", pairs), Corpus("b", [("More", "Plus")], repeat=3)], Corpus("dev", [("In dev", "y")]), resolve({})
     )
     assert text.pairs == {("It's hot", "Chaud !"): 1, ("Kept", "Gardé"): 1, ("More", "Plus"): 3}
     assert text.dropped == {"duplicate": 1, "empty": 1, "overlong": 1, "source in the dev set": 1}
@@ -305,14 +276,10 @@ def test_the_rate_rises_holds_and_falls():
 
 def test_settings_come_from_a_file_and_from_flags(tmp_path):
     file = tmp_path / "run.toml"
-    file.write_bytes(
-        b'\xef\xbb\xbfpreset = "rnnsearch"\r\ndropout = 0.3\r\n[architecture]\r\nstate_size = 9\r\n'
-    )
+    file.write_bytes(b'\xef\xbb\xbfpreset = "rnnsearch"\r\ndropout = 0.3\r\n[architecture]\r\nstate_size = 9\r\n')
     recipe = resolve(read_settings(file, ["dropout=0.2", "architecture.context=fixed"]))
     assert (recipe.dropout, recipe.shape().state_size, recipe.shape().context) == (0.2, 9, "fixed")
-    assert (
-        resolve({}, words=20_000).shape().state_size < resolve({}, words=20_000_000).shape().state_size == 512
-    )
+    assert resolve({}, words=20_000).shape().state_size < resolve({}, words=20_000_000).shape().state_size == 512
 
 
 @pytest.mark.parametrize(

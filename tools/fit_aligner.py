@@ -28,9 +28,7 @@ FOLDS = 6
 
 def labels_of(gold: Gold, source: Side, target: Side) -> Matrix:
     """[target unit, source unit, (is a link, weight)]"""
-    words = [
-        [len(side.text[: start + 1].split()) - 1 for start, _ in side.units] for side in (source, target)
-    ]
+    words = [[len(side.text[: start + 1].split()) - 1 for start, _ in side.units] for side in (source, target)]
     return np.array(
         [
             [
@@ -44,9 +42,7 @@ def labels_of(gold: Gold, source: Side, target: Side) -> Matrix:
 
 def regress(features: list[Matrix], labels: list[Matrix]) -> Matrix:
     """Logistic regression by Newton's method."""
-    x, both = (
-        np.concatenate([each.reshape(-1, each.shape[-1]) for each in part]) for part in (features, labels)
-    )
+    x, both = (np.concatenate([each.reshape(-1, each.shape[-1]) for each in part]) for part in (features, labels))
     y, weight = both.T
     coefficients = np.zeros(x.shape[1])
     for _ in range(15):

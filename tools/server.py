@@ -50,10 +50,7 @@ def serving(
 ) -> Iterator[Server]:
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    with (
-        tempfile.NamedTemporaryFile() as log,
-        httpx.Client(base_url=url, timeout=600, trust_env=False) as client,
-    ):
+    with tempfile.NamedTemporaryFile() as log, httpx.Client(base_url=url, timeout=600, trust_env=False) as client:
         process = subprocess.Popen(
             [*command, "serve", "--port", str(port), *arguments],
             env={**os.environ, **(variables or {})},

@@ -19,17 +19,11 @@ def reference() -> str:
         lines += [f"## {preset}", "", "| Point | Axes | Formula | Meaning |", "|---|---|---|---|"]
         rows: dict[str, str] = {}
         for point in points_of(shape, vocabulary=0).values():
-            name = (
-                point.name
-                if point.name == "encoder.layers.0.input"
-                else re.sub(r"\.\d+\.", ".N.", point.name)
-            )
+            name = point.name if point.name == "encoder.layers.0.input" else re.sub(r"\.\d+\.", ".N.", point.name)
             name = re.sub(r"(forward|backward)(?!\.state)", "DIRECTION", name)
             label = f"**`{name}`**" if point.default else f"`{name}`"
             stage = f"Stage {point.stage}. " if point.stage else ""
-            rows.setdefault(
-                name, f"| {label} | {', '.join(point.axes)} | `{point.formula}` | {stage}{point.meaning} |"
-            )
+            rows.setdefault(name, f"| {label} | {', '.join(point.axes)} | `{point.formula}` | {stage}{point.meaning} |")
         lines += [*rows.values(), ""]
     return "\n".join(lines)
 

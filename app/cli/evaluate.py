@@ -19,8 +19,7 @@ Json = dict[str, Any]
 def evaluate(
     corpus: Annotated[str, Argument(help="A file of pairs, or two files as a.en,a.fr.")],
     models: Annotated[
-        list[str] | None,
-        Option("--model", metavar="MODEL", help="Repeat it to compare models with the first."),
+        list[str] | None, Option("--model", metavar="MODEL", help="Repeat it to compare models with the first.")
     ] = None,
     beam: BeamOption = 1,
     precision: PrecisionOption = None,
@@ -44,9 +43,7 @@ def evaluate(
     for path in (segments, plot):
         if path and (gold or not path.parent.is_dir()):
             raise InputError(
-                "--gold cannot go with --segments or --plot."
-                if gold
-                else f"There is no folder {path.parent}."
+                "--gold cannot go with --segments or --plot." if gold else f"There is no folder {path.parent}."
             )
     if plot and plot.suffix.lower() not in (".svg", ".png", ".pdf"):
         raise InputError("--plot needs a file that ends in .svg, .png or .pdf.")
@@ -67,9 +64,7 @@ def evaluate(
         name, pairs = opened.name, list(opened.pairs)
         if not pairs:
             raise CorpusError(f"{name} has no pairs.")
-        systems = [
-            scores.System.run(each, pairs, beam=beam, precision=precision, bare=bare) for each in translators
-        ]
+        systems = [scores.System.run(each, pairs, beam=beam, precision=precision, bare=bare) for each in translators]
         reports = scores.score(systems)
         if segments:
             _write_segments(segments, [row for system in systems for row in scores.segments(system)])
@@ -81,9 +76,7 @@ def evaluate(
 
     print(json.dumps({"corpus": name, "results": reports}, indent=2) if as_json else _table(reports))
     for translator, report in zip(translators, reports, strict=True) if save else ():
-        translator.model.folder.save_evaluation(
-            name + f", beam {beam}" * (beam > 1) + ", bare" * bare, report
-        )
+        translator.model.folder.save_evaluation(name + f", beam {beam}" * (beam > 1) + ", bare" * bare, report)
 
 
 def _alignment_report(translator: "Translator", pairs_path: Path, gold_path: Path, precision: Any) -> Json:
@@ -106,7 +99,7 @@ def _table(reports: list[Json]) -> str:
         lines.append(f"  {report['precision']}, beam {report['beam']}; references: {report['references']}")
         if test := report.get("paired_test"):
             lines.append(
-                f"  against {test['against']}, by paired bootstrap: p = {test['bleu_p']} (BLEU), {test['chrf_p']} (chrF)"
+                "  against {against}, by paired bootstrap: p = {bleu_p} (BLEU), {chrf_p} (chrF)".format(**test)
             )
         lines.append("  source words  sentences   BLEU  95% interval")
         lines += [
@@ -114,9 +107,7 @@ def _table(reports: list[Json]) -> str:
             f"{group['interval'][0]:.1f} to {group['interval'][1]:.1f}"
             for group in report["by_length"]
         ]
-    return "\n".join(
-        [*lines, f"BLEU|{reports[0]['bleu_signature']}", f"chrF2|{reports[0]['chrf_signature']}"]
-    )
+    return "\n".join([*lines, f"BLEU|{reports[0]['bleu_signature']}", f"chrF2|{reports[0]['chrf_signature']}"])
 
 
 def _write_segments(path: Path, rows: list[Json]) -> None:

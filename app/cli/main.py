@@ -1,5 +1,6 @@
 """The `vitrail` command."""
 
+import io
 import os
 import sys
 
@@ -29,6 +30,8 @@ for command in (
 
 def main() -> None:
     """A user's mistake is one line on stderr, never a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # whatever the locale, as stdin is read
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], "vitrail", standalone_mode=False))
     except BrokenPipeError:

@@ -43,8 +43,7 @@ class Printer:
             self.rows(source, value)
         elif point.axes[-1] == "source":
             self.line(
-                "      "
-                + "  ".join(f"{token} {weight:.3f}" for token, weight in zip(source, value, strict=True))
+                "      " + "  ".join(f"{token} {weight:.3f}" for token, weight in zip(source, value, strict=True))
             )
         else:
             self.line(f"      {self.numbers(value)}")
@@ -55,9 +54,7 @@ class Printer:
             if point.axes[0] != "step" and point.name in tensors:
                 self.point(point, tensors[point.name], source)
 
-    def step(
-        self, points: Iterable[Point], tensors: Mapping[str, Array], source: Sequence[str], step: int
-    ) -> None:
+    def step(self, points: Iterable[Point], tensors: Mapping[str, Array], source: Sequence[str], step: int) -> None:
         for point in points:
             if point.axes[0] == "step" and point.name in tensors:
                 self.point(point, tensors[point.name][step], source, explain=step == 0)
@@ -67,9 +64,7 @@ class Printer:
         margin = max(map(len, target)) + 3
         names = [token.removeprefix("▁")[:14] for token in source]
         for depth in range(max(map(len, names)), 0, -1):
-            self.line(
-                " " * margin + "".join(f" {name[-depth] if len(name) >= depth else ' '} " for name in names)
-            )
+            self.line(" " * margin + "".join(f" {name[-depth] if len(name) >= depth else ' '} " for name in names))
         for token, row in zip(target, weights, strict=True):
             line = Text("".join(char if char.isprintable() else " " for char in f"{token} ").rjust(margin))
             for weight in row:

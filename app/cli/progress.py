@@ -15,13 +15,9 @@ _SECONDS_BETWEEN_LINES = 30
 
 class TrainingDisplay(Listener):
     def __init__(self, *, quiet: bool) -> None:
-        self._console = Console(
-            stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True
-        )
+        self._console = Console(stderr=True, quiet=quiet, markup=False, emoji=False, highlight=False, soft_wrap=True)
         columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
-        self._bar = Progress(
-            *columns, console=self._console, transient=True, disable=not self._console.is_terminal
-        )
+        self._bar = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
         self._task = self._bar.add_task("", total=None, visible=False)
         self._last_line = time.monotonic()
 
@@ -40,12 +36,11 @@ class TrainingDisplay(Listener):
         data, hardware = run.data, run.hardware
         dropped = ", ".join(f"{count:,} {cause}" for cause, count in data["dropped"].items()) or "none"
         parameters = sum(parameter.numel() for parameter in run.students[0].learner.network.parameters())
-        self.note(
-            f"{data['trained_on']:,} pairs to train on and {data['dev']:,} for dev. Dropped: {dropped}."
-        )
+        self.note(f"{data['trained_on']:,} pairs to train on and {data['dev']:,} for dev. Dropped: {dropped}.")
         self.note(
             f"{parameters:,} parameters; {run.steps:,} steps of about {run.recipe.batch_tokens:,} tokens, "
-            f"{len(run.batches):,} to an epoch, on {hardware.device.type} in {str(hardware.dtype).removeprefix('torch.')}."
+            f"{len(run.batches):,} to an epoch, "
+            f"on {hardware.device.type} in {str(hardware.dtype).removeprefix('torch.')}."
         )
 
     def stepped(self, step: int, steps: int, loss: float, tokens_per_second: float) -> None:
@@ -53,9 +48,7 @@ class TrainingDisplay(Listener):
         self._bar.update(self._task, completed=step, total=steps, description=status, visible=True)
         if self._bar.disable and time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
             left = self._bar.tasks[0].time_remaining
-            self.note(
-                f"step {step:,} of {steps:,}  {status}" + (f"  {left / 60:.0f} min left" if left else "")
-            )
+            self.note(f"step {step:,} of {steps:,}  {status}" + (f"  {left / 60:.0f} min left" if left else ""))
             self._last_line = time.monotonic()
 
     def evaluated(self, name: str, record: Json) -> None:

@@ -11,17 +11,13 @@ from vitrail.model.errors import InputError, first_problem
 
 
 def serve(
-    host: Annotated[
-        str | None, Option(help="By default 127.0.0.1, so only this machine can connect.")
-    ] = None,
+    host: Annotated[str | None, Option(help="By default 127.0.0.1, so only this machine can connect.")] = None,
     port: Annotated[int | None, Option(help="By default 8000.")] = None,
     models: Annotated[Path | None, Option(metavar="DIR", help="Also serve each model folder in DIR.")] = None,
     default_model: Annotated[str | None, Option(metavar="NAME", help="By default en-fr.")] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes; they share out the CPUs.")] = None,
     root_path: Annotated[str | None, Option(help="The prefix under which a proxy serves it.")] = None,
-    cors_origins: Annotated[
-        str | None, Option(help="Web origins that may call it, with commas between.")
-    ] = None,
+    cors_origins: Annotated[str | None, Option(help="Web origins that may call it, with commas between.")] = None,
 ) -> None:
     """Serve the API and the inspection page.
 
@@ -49,9 +45,7 @@ def serve(
 
     from vitrail.app.catalogue import Catalogue
 
-    Catalogue(settings.models, settings.default_model).entry(
-        settings.default_model
-    )  # fail once, not in each worker
+    Catalogue(settings.models, settings.default_model).entry(settings.default_model)  # fail once, not in each worker
     with tempfile.TemporaryDirectory(prefix="vitrail-metrics-") as metrics:
         os.environ.update({f"VITRAIL_{name.upper()}": str(value) for name, value in given.items()})
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics

@@ -19,10 +19,7 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> N
         target = [token.label(result.translation) for token in sentence.target_tokens]
         tensors = sentence.tensors or {}
         out.heading(f"Tokens and ids: {text[slice(*sentence.source_span)]}")
-        out.line(
-            "  "
-            + "  ".join(f"{a}={token.id}" for a, token in zip(source, sentence.source_tokens, strict=True))
-        )
+        out.line("  " + "  ".join(f"{a}={token.id}" for a, token in zip(source, sentence.source_tokens, strict=True)))
         out.heading("The encoder, and the hand-over")
         out.encoder(points.values(), tensors, source)
         for step, token in enumerate(sentence.target_tokens):
@@ -33,9 +30,7 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> N
             out.line("      " + "  ".join(f"{best.text} {math.exp(best.logprob):.1%}" for best in token.top))
             out.line(f"      written: {target[step]}, with probability {math.exp(token.logprob):.1%}")
         out.heading(f"Translation: {result.translation[slice(*sentence.target_span)]}")
-        out.line(
-            f"  log-probability {sentence.logprob:.3f}" + ", cut by the length limit" * sentence.truncated
-        )
+        out.line(f"  log-probability {sentence.logprob:.3f}" + ", cut by the length limit" * sentence.truncated)
         for repair in sentence.repairs:
             out.line(f"  Vitrail {repair}")
         if sentence.diagnosis:
@@ -50,10 +45,7 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> N
 def _verdict(diagnosis: Diagnosis) -> str:
     if diagnosis.verdict == "found":
         return "The search finds this translation by itself."
-    cause = {
-        "model_error": "Model error: the model prefers",
-        "search_error": "Search error: the search settles for",
-    }
+    cause = {"model_error": "Model error: the model prefers", "search_error": "Search error: the search settles for"}
     return (
         f"{cause[diagnosis.verdict]} '{diagnosis.translation}' ({diagnosis.own_score:.3f} a token, "
         f"against {diagnosis.target_score:.3f}), and loses the target at step {diagnosis.step}."
@@ -89,20 +81,14 @@ def tell_walkthrough(walk: Walkthrough) -> None:
         source = words(walk.source, [token for token in walk.source_ids[row] if token])
         out.heading(f"Sentence {row}: the encoder, and the hand-over")
         out.encoder(walk.points.values(), tensors, source)
-        for step, (read, right) in enumerate(
-            zip(walk.previous[row], filter(None, walk.expected[row]), strict=False)
-        ):
-            out.heading(
-                f"Sentence {row}, step {step}: reads {walk.target.tokens[read]}, whatever it predicted before"
-            )
+        for step, (read, right) in enumerate(zip(walk.previous[row], filter(None, walk.expected[row]), strict=False)):
+            out.heading(f"Sentence {row}, step {step}: reads {walk.target.tokens[read]}, whatever it predicted before")
             out.step(walk.points.values(), tensors, source, step)
             chances = walk.probabilities[row, step]
             losses.append(-math.log(chances[right]))
             out.line("  probabilities   softmax(logits)", "cyan")
             out.line(f"      {out.numbers(chances)}")
-            out.line(
-                f"  loss = -log p({walk.target.tokens[right]}) = -log {chances[right]:.3f} = {losses[-1]:.3f}"
-            )
+            out.line(f"  loss = -log p({walk.target.tokens[right]}) = -log {chances[right]:.3f} = {losses[-1]:.3f}")
 
     out.heading("The loss: cross-entropy, averaged over the real tokens")
     out.line(f"  ({' + '.join(f'{loss:.3f}' for loss in losses)}) / {len(losses)} = {walk.loss:.3f}")

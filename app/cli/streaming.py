@@ -44,9 +44,7 @@ def stream(start: Callable[[list[str], int], "Job[list[Result]]"], render: Calla
     threading.Thread(target=feed, daemon=True).start()
     columns = TextColumn("{task.fields[lines]:,} lines"), BarColumn(), TimeRemainingColumn()
     is_watched = sys.stderr.isatty() and not sys.stdin.isatty() and not sys.stdout.isatty()
-    with Progress(
-        *columns, console=Console(stderr=True), disable=not is_watched, redirect_stdout=False
-    ) as progress:
+    with Progress(*columns, console=Console(stderr=True), disable=not is_watched, redirect_stdout=False) as progress:
         task, written = progress.add_task("", total=os.fstat(0).st_size or None, lines=0), 0
         while item := jobs.get():
             if isinstance(item, Exception):

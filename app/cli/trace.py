@@ -16,12 +16,8 @@ def trace(
     text: Annotated[str, Argument()],
     model: ModelOption = "en-fr",
     beam: BeamOption = 1,
-    target: Annotated[
-        str | None, Option(metavar="TEXT", help="Force this translation, and score it.")
-    ] = None,
-    points: Annotated[
-        str | None, Option(help="Names or globs, with commas between; '*' is everything.")
-    ] = None,
+    target: Annotated[str | None, Option(metavar="TEXT", help="Force this translation, and score it.")] = None,
+    points: Annotated[str | None, Option(help="Names or globs, with commas between; '*' is everything.")] = None,
     precision: Annotated[Literal["int8", "float32"], Option()] = "float32",
     as_json: Annotated[bool, Option("--json", help="Print what GET /trace returns.")] = False,
     svg: Annotated[Path | None, Option(metavar="FILE", help="Save the attention heat map.")] = None,
@@ -45,9 +41,7 @@ def trace(
         tell_trace(text, result, translator.model.points)
 
 
-def walkthrough(
-    plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False,
-) -> None:
+def walkthrough(plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False) -> None:
     """Print one training step of a toy network, every number of it."""
     from vitrail.app.cli.stories import tell_walkthrough
     from vitrail.model.inspection.walkthrough import walk_through

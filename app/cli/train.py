@@ -24,17 +24,14 @@ def train(
     init: Annotated[str | None, Option(metavar="MODEL", help="Fine-tune this model.")] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint in DIR.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in DIR.")] = False,
-    twin: Annotated[
-        bool, Option("--twin", help="Also train a twin without attention, in DIR-fixed.")
-    ] = False,
+    twin: Annotated[bool, Option("--twin", help="Also train a twin without attention, in DIR-fixed.")] = False,
     epochs: Annotated[int | None, Option(metavar="N")] = None,
     steps: Annotated[int | None, Option(metavar="N")] = None,
     seed: Annotated[int | None, Option(metavar="N")] = None,
     snapshots: Annotated[str | None, Option(metavar="1,5,20", help="Epochs to keep as NAME@EPOCH.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")] = None,
     assignments: Annotated[
-        list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="Any setting, such as architecture.state_size=64."),
+        list[str] | None, Option("--set", metavar="KEY=VALUE", help="Any setting, such as architecture.state_size=64.")
     ] = None,
 ) -> None:
     """Train a model, sized to the corpus unless you say otherwise. Ctrl-C saves."""
@@ -44,13 +41,7 @@ def train(
     from vitrail.model.training.recipe import read_settings
     from vitrail.model.training.train import Training
 
-    flags: dict[str, Any] = {
-        "preset": preset,
-        "twin": twin or None,
-        "epochs": epochs,
-        "steps": steps,
-        "seed": seed,
-    }
+    flags: dict[str, Any] = {"preset": preset, "twin": twin or None, "epochs": epochs, "steps": steps, "seed": seed}
     flags["languages"] = languages and [code.strip().lower() for code in languages.split(",")]
     flags["snapshots"] = snapshots and snapshots.split(",")
     settings = read_settings(config, assignments or []) | {k: v for k, v in flags.items() if v is not None}

@@ -13,15 +13,11 @@ if TYPE_CHECKING:
 
 
 def translate(
-    text: Annotated[
-        str | None, Argument(help="Without it, each line of stdin gives one line of stdout.")
-    ] = None,
+    text: Annotated[str | None, Argument(help="Without it, each line of stdin gives one line of stdout.")] = None,
     model: ModelOption = "en-fr",
     beam: BeamOption = 1,
     precision: PrecisionOption = None,
-    markup: Annotated[
-        Literal["text", "html"], Option("--format", help="HTML on stdin is read as a whole.")
-    ] = "text",
+    markup: Annotated[Literal["text", "html"], Option("--format", help="HTML on stdin is read as a whole.")] = "text",
     glossary: Annotated[Path | None, Option(help="A CSV or TSV of terms and their translations.")] = None,
     bare: BareOption = False,
     device: DeviceOption = "cpu",
@@ -37,14 +33,7 @@ def translate(
     terms = read_glossary(glossary, translator.model.config.languages) if glossary else {}
     options = checked(
         Options,
-        {
-            "beam": beam,
-            "precision": precision,
-            "format": markup,
-            "glossary": terms,
-            "bare": bare,
-            "include": [],
-        },
+        {"beam": beam, "precision": precision, "format": markup, "glossary": terms, "bare": bare, "include": []},
     )
     if text is None and markup == "text":
         return stream(lambda lines, _: translator.start(lines, options), _render)

@@ -36,10 +36,7 @@ class TraceRequest(TraceOptions):
     model_config = ConfigDict(
         json_schema_extra={
             "examples": [
-                {
-                    "text": "He has a red car.",
-                    "edits": [{"point": "attention.weights", "op": "mask", "positions": [3]}],
-                }
+                {"text": "He has a red car.", "edits": [{"point": "attention.weights", "op": "mask", "positions": [3]}]}
             ]
         }
     )
@@ -49,9 +46,7 @@ class TraceRequest(TraceOptions):
 
 
 class AlignRequest(Checked):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"source": "a red car", "target": "une voiture rouge"}]}
-    )
+    model_config = ConfigDict(json_schema_extra={"examples": [{"source": "a red car", "target": "une voiture rouge"}]})
 
     source: Sentence
     target: Sentence
@@ -70,13 +65,9 @@ class InfluenceRequest(Checked):
 
 
 @router.get("/trace", response_model=Translation, responses=_OR_NPZ)
-async def trace_by_query(
-    query: Annotated[TraceQuery, Query()], request: Request, service: Served
-) -> Response:
+async def trace_by_query(query: Annotated[TraceQuery, Query()], request: Request, service: Served) -> Response:
     """A translation with its hidden states, its best candidates and any other trace point."""
-    points = (
-        None if query.points is None else [name.strip() for name in query.points.split(",") if name.strip()]
-    )
+    points = None if query.points is None else [name.strip() for name in query.points.split(",") if name.strip()]
     return await trace(checked(TraceRequest, query.model_dump() | {"points": points}), request, service)
 
 
@@ -87,9 +78,7 @@ async def trace(body: TraceRequest, request: Request, service: Served) -> Respon
     def render(results: list[Translation]) -> Response:
         if body.output == "json":
             return json_reply(results[0].fields())
-        return Response(
-            results[0].to_npz(), 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ
-        )
+        return Response(results[0].to_npz(), 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ)
 
     return await translate_texts(request, service, body.model, [body.text], body, render)
 

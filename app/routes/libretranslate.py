@@ -42,9 +42,7 @@ class TranslateFields(DetectFields):
 
 def _body(fields: type[BaseModel], example: dict[str, str]) -> dict[str, Any]:
     return {
-        "requestBody": {
-            "content": {"application/json": {"schema": fields.model_json_schema(), "example": example}}
-        }
+        "requestBody": {"content": {"application/json": {"schema": fields.model_json_schema(), "example": example}}}
     }
 
 
@@ -62,9 +60,7 @@ async def _read(kind: type[Fields], request: Request, service: Service) -> Field
     key = fields.api_key or bearer_key(request)
     if not service.accepts(key):
         raise (
-            HTTPException(403, "The API key is wrong.")
-            if key
-            else HTTPException(400, "This service needs an api_key.")
+            HTTPException(403, "The API key is wrong.") if key else HTTPException(400, "This service needs an api_key.")
         )
     return fields
 
@@ -73,32 +69,23 @@ def _detection(texts: list[str], languages: set[str]) -> list[dict[str, Any]]:
     return [{"confidence": percent, "language": code} for code, percent in detect(" ".join(texts), languages)]
 
 
-@router.post(
-    "/translate", openapi_extra=_body(TranslateFields, {"q": "I am cold.", "source": "en", "target": "fr"})
-)
+@router.post("/translate", openapi_extra=_body(TranslateFields, {"q": "I am cold.", "source": "en", "target": "fr"}))
 async def translate(request: Request, service: Served) -> Response:
     """Fields come as JSON, as a form or in the query string."""
-    fields, pairs = (
-        await _read(TranslateFields, request, service),
-        await to_thread.run_sync(service.catalogue.pairs),
-    )
+    fields, pairs = (await _read(TranslateFields, request, service), await to_thread.run_sync(service.catalogue.pairs))
     source, target = fields.source.lower(), fields.target.lower()
     languages = {code for pair in pairs for code in pair}
     columns: dict[str, list[Any]] = {}
     if source == "auto":
         ranking = await to_thread.run_sync(_detection, fields.texts, languages)
-        usable = (
-            each for each in ranking if each["confidence"] >= _SURE or (each["language"], target) in pairs
-        )
+        usable = (each for each in ranking if each["confidence"] >= _SURE or (each["language"], target) in pairs)
         detected = next(usable, ranking[0])
         source, columns["detectedLanguage"] = detected["language"], [detected] * len(fields.texts)
 
     def reply(translations: list[str], alternatives: list[list[str]]) -> Response:
         extra = {"alternatives": alternatives} if fields.alternatives > 0 else {}
         items: dict[str, list[Any]] = {"translatedText": translations, **columns, **extra}
-        return json_reply(
-            items if isinstance(fields.q, list) else {key: each[0] for key, each in items.items()}
-        )
+        return json_reply(items if isinstance(fields.q, list) else {key: each[0] for key, each in items.items()})
 
     if (source, target) not in pairs:
         if source == target and source in languages:
@@ -117,10 +104,7 @@ async def translate(request: Request, service: Served) -> Response:
 @router.post("/detect", openapi_extra=_body(DetectFields, {"q": "Il fait froid."}))
 async def detect_language(request: Request, service: Served) -> Response:
     """Which of the served languages a text is in, likeliest first."""
-    fields, pairs = (
-        await _read(DetectFields, request, service),
-        await to_thread.run_sync(service.catalogue.pairs),
-    )
+    fields, pairs = (await _read(DetectFields, request, service), await to_thread.run_sync(service.catalogue.pairs))
     ranking = await to_thread.run_sync(_detection, fields.texts, {code for pair in pairs for code in pair})
     return json_reply([ranking[0], *(each for each in ranking[1:] if each["confidence"] >= 1)])
 

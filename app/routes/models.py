@@ -81,9 +81,7 @@ def describe_model(name: str, service: Served) -> ModelDetail:
 
 
 @router.get("/models/{name}/weights/{tensor}", response_model=WeightRows)
-def read_weights(
-    name: str, tensor: str, service: Served, rows: Annotated[Steps | None, Query()] = None
-) -> Response:
+def read_weights(name: str, tensor: str, service: Served, rows: Annotated[Steps | None, Query()] = None) -> Response:
     """Rows of a weight tensor, as float32 computes with them."""
     translator = service.catalogue.ready(name) or service.catalogue.load(name)
     if tensor not in translator.model.weights.shapes:

@@ -18,9 +18,7 @@ async def health() -> dict[Literal["status"], Literal["ok"]]:
     return {"status": "ok"}
 
 
-@router.get(
-    "/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}, 401: ERRORS[401]}
-)
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}, 401: ERRORS[401]})
 def metrics(request: Request) -> Response:
     """Request counts and times, for Prometheus, summed over all workers."""
     require_key(request)

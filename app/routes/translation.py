@@ -23,9 +23,7 @@ class TranslateRequest(Options):
 
 
 class BatchRequest(Options):
-    model_config = ConfigDict(
-        json_schema_extra={"examples": [{"texts": ["Good night!", "I am cold."], "include": []}]}
-    )
+    model_config = ConfigDict(json_schema_extra={"examples": [{"texts": ["Good night!", "I am cold."], "include": []}]})
 
     texts: list[str] = Field(max_length=MAX_TEXTS)
     model: ModelName = None

@@ -25,7 +25,8 @@ let catalogue = null;
 
 function drawControls(view, model) {
   document.documentElement.dataset.theme = state.theme;
-  if (!element("views").children.length) element("views").append(...Object.values(VIEWS).map(({ label }) => h("a", null, label)));
+  if (!element("views").children.length)
+    element("views").append(...Object.values(VIEWS).map(({ label }) => h("a", null, label)));
   Object.entries(VIEWS).forEach(([name, each], place) => {
     const tab = element("views").children[place];
     tab.href = link({ view: name });
@@ -36,7 +37,9 @@ function drawControls(view, model) {
   element("beam").value = state.beam;
   if (!model) return;
   element("model").value = model.name;
-  ["source", "target"].forEach((side, place) => (element(`${side}-language`).textContent = languageNames.of(model.languages[place])));
+  ["source", "target"].forEach(
+    (side, place) => (element(`${side}-language`).textContent = languageNames.of(model.languages[place])),
+  );
   [element("text").lang, element("output").lang] = model.languages;
 }
 
@@ -46,7 +49,9 @@ function wholeTranslation({ translation, sentences }, chosen) {
     characters.slice(sentences[place - 1]?.target_span[1] ?? 0, sentence.target_span[0]).join(""),
     h(
       "span",
-      place === chosen ? { class: "current" } : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) },
+      place === chosen
+        ? { class: "current" }
+        : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) },
       shaded(characters, sentence.target_span, sentence.target_tokens),
     ),
   ]);
@@ -54,8 +59,15 @@ function wholeTranslation({ translation, sentences }, chosen) {
 }
 
 function pager(chosen, count, text) {
-  const turn = (label, place) => button(label, () => update({ ...NEW_SENTENCE, sentence: place }), { disabled: place < 0 || place >= count });
-  return h("div", { class: "row" }, turn("Previous sentence", chosen - 1), turn("Next sentence", chosen + 1), note(`${chosen + 1} of ${count}: ${text}`));
+  const turn = (label, place) =>
+    button(label, () => update({ ...NEW_SENTENCE, sentence: place }), { disabled: place < 0 || place >= count });
+  return h(
+    "div",
+    { class: "row" },
+    turn("Previous sentence", chosen - 1),
+    turn("Next sentence", chosen + 1),
+    note(`${chosen + 1} of ${count}: ${text}`),
+  );
 }
 
 async function drawView(view, signal) {
@@ -70,7 +82,8 @@ async function drawView(view, signal) {
 
   const { text } = state;
   const options = { model: name, beam: state.beam, precision: view.precision };
-  const include = view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
+  const include =
+    view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
   const reply = await post("translate", { text, include, ...options }, signal);
   const chosen = Math.min(state.sentence, reply.sentences.length - 1);
   const output = wholeTranslation(reply, chosen);
@@ -80,7 +93,10 @@ async function drawView(view, signal) {
   if (!sentence && !view.needsNoSentence) return empty("Type a sentence above, to see how it is translated.");
   const request = { text: sentence ? slice(text, sentence.source_span) : "", ...options };
   const content = await view.draw({ request, sentence, model, models: catalogue.models, output, signal });
-  return stack(reply.sentences.length > 1 && !view.needsNoSentence && pager(chosen, reply.sentences.length, request.text), content);
+  return stack(
+    reply.sentences.length > 1 && !view.needsNoSentence && pager(chosen, reply.sentences.length, request.text),
+    content,
+  );
 }
 
 function draw() {
@@ -103,7 +119,9 @@ element("text").addEventListener("input", ({ target }) => {
     update({ ...NEW_SENTENCE, text: target.value.toWellFormed() });
   }, TYPING_PAUSE);
 });
-element("model").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, model: target.value, other: "", snapshot: -1 }));
+element("model").addEventListener("change", ({ target }) =>
+  update({ ...NEW_SENTENCE, model: target.value, other: "", snapshot: -1 }),
+);
 element("beam").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, beam: Number(target.value) }));
 element("theme").addEventListener("click", () => {
   const isDark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;

@@ -25,9 +25,7 @@ def named_columns(names: Sequence[str], languages: Languages, where: str) -> tup
         if sources and targets and sources != targets:
             if len(sources) + len(targets) > 2:
                 rivals = ", ".join(names[place] for place in sorted(sources + targets))
-                raise CorpusError(
-                    f"{where}: it is unclear which two of the columns {rivals} to read; keep two."
-                )
+                raise CorpusError(f"{where}: it is unclear which two of the columns {rivals} to read; keep two.")
             return sources[0], targets[0]
     found = [code for code in codes if code]
     if len(set(found)) > 1:

@@ -32,6 +32,4 @@ def read_jsonl(file: File, languages: Languages) -> Iterator[Pair]:
             case [str() | None as source, str() | None as target]:
                 yield source or "", target or ""
             case _:
-                raise CorpusError(
-                    f"{where}: expected text under {' and '.join(languages)}, or source and target."
-                )
+                raise CorpusError(f"{where}: expected text under {' and '.join(languages)}, or source and target.")

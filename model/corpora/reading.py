@@ -14,13 +14,7 @@ from vitrail.model.corpora.tmx import read_tmx
 from vitrail.model.errors import CorpusError
 from vitrail.model.text.languages import language_of
 
-_READERS = {
-    ".jsonl": read_jsonl,
-    ".ndjson": read_jsonl,
-    ".json": read_jsonl,
-    ".tmx": read_tmx,
-    ".xml": read_tmx,
-}
+_READERS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".json": read_jsonl, ".tmx": read_tmx, ".xml": read_tmx}
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 _MOST_REPEATS = 1000
 
@@ -53,9 +47,7 @@ def open_corpus(spec: str | Path, languages: Languages) -> Corpus:
             return Corpus(name, _READERS.get(file.suffix, read_table)(file, languages), repeat)
         case [first, second]:
             return Corpus(name, _read_aligned(*_in_order(first, second, languages)), repeat)
-    raise CorpusError(
-        f"{spec} should be one file of pairs, or two files ending in .{' and .'.join(languages)}."
-    )
+    raise CorpusError(f"{spec} should be one file of pairs, or two files ending in .{' and .'.join(languages)}.")
 
 
 def _in_order(first: File, second: File, languages: Languages) -> tuple[File, File]:
@@ -71,9 +63,7 @@ def _read_aligned(sources: File, targets: File) -> Iterator[Pair]:
             yield source, target
         elif (source or target or "").strip():  # blank lines at the end of one file do no harm
             longer, shorter = (targets, sources) if source is None else (sources, targets)
-            raise CorpusError(
-                f"{longer}, line {number}: {shorter} has no such line, so the files are not aligned."
-            )
+            raise CorpusError(f"{longer}, line {number}: {shorter} has no such line, so the files are not aligned.")
 
 
 def read_glossary(path: Path, languages: Languages) -> dict[str, str]:

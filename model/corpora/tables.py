@@ -16,16 +16,17 @@ Row = tuple[int, list[str]]  # line number, cells
 _SAMPLE = 200  # lines that decide the separator
 _HEADER_WITHIN = 12  # rows
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?')
-_CREDIT = re.compile(
-    r"CC[ -]?(BY|0)|attribution|licen[cs]e|copyright|©|public domain|https?://|\.org\b", re.I
-)
+_CREDIT = re.compile(r"CC[ -]?(BY|0)|attribution|licen[cs]e|copyright|©|public domain|https?://|\.org\b", re.I)
 
 
 def read_table(file: File, languages: Languages) -> Iterator[Pair]:
     lines = file.lines()
     sample = list(islice(lines, _SAMPLE))
+    if len(sample) == 1 and sample[0].count("\r") > 1:
+        raise CorpusError(f"{file}, line 1: a lone CR does not end a line; save the file with LF or CRLF.")
     separator = _separator(sample, file, languages)
-    rows = _rows(chain(sample, lines), separator, file)
+    is_quoted = separator != "\t" or _is_quoted_tsv(sample, file, languages)
+    rows = _rows(chain(sample, lines), separator, file, is_quoted=is_quoted)
     top = list(islice(rows, _HEADER_WITHIN))
     if not top:
         return
@@ -37,9 +38,7 @@ def read_table(file: File, languages: Languages) -> Iterator[Pair]:
             header, top = cells, top[place + 1 :]  # rows above a header are a title
             break
         if not could_head and _names_languages(cells, languages):
-            raise CorpusError(
-                f"{file}, line {number}: this looks like a header, but the rows above look like pairs."
-            )
+            raise CorpusError(f"{file}, line {number}: this looks like a header, but the rows above look like pairs.")
     else:
         columns = _unnamed_columns(top, file)
 
@@ -48,9 +47,7 @@ def read_table(file: File, languages: Languages) -> Iterator[Pair]:
         if cells == header:
             continue  # files that were joined end to end
         if len(cells) <= max(columns):
-            raise CorpusError(
-                f"{file}, line {number}: there is no column {max(columns) + 1}; is a separator missing?"
-            )
+            raise CorpusError(f"{file}, line {number}: there is no column {max(columns) + 1}; is a separator missing?")
         surplus = [cell for cell in cells[len(header) if header else target + 1 :] if cell.strip()]
         if surplus and (header or not _CREDIT.search(surplus[0])):
             raise CorpusError(
@@ -78,13 +75,25 @@ def _unnamed_columns(top: list[Row], file: File) -> tuple[int, int]:
     return used[0], used[1]
 
 
-def _rows(lines: Iterable[str], separator: str, file: File) -> Iterator[Row]:
+def _is_quoted_tsv(sample: list[str], file: File, languages: Languages) -> bool:
+    """A quote in a TSV is text, unless even the names in its header are quoted."""
+    rows = [line.split("\t") for line in sample if line.strip()]
+    if not rows or not all(cell[:1] == '"' == cell[-1:] for cell in rows[0]):
+        return False
+    if _names_languages([cell[1:-1] for cell in rows[0]], languages):
+        return True
+    if len(rows) > 2 and all(cell[:1] == '"' == cell[-1:] for row in rows for cell in row):
+        raise CorpusError(f"{file}, line 1: every field is in quotes; add a header, quoted if they are not text.")
+    return False
+
+
+def _rows(lines: Iterable[str], separator: str, file: File, *, is_quoted: bool) -> Iterator[Row]:
     """The rows that hold anything."""
     rows: Iterable[Row]
-    if separator == "\t":  # a quote in a TSV is text
-        rows = ((number, line.split("\t")) for number, line in enumerate(lines, 1))
-    else:
+    if is_quoted:
         rows = _quoted_rows(lines, separator, file)
+    else:
+        rows = ((number, line.split("\t")) for number, line in enumerate(lines, 1))
     return (
         (number, cells)
         for number, cells in rows
@@ -129,7 +138,5 @@ def _separator(sample: list[str], file: File, languages: Languages) -> str:
             "columns; give two line-aligned files as a.en,a.fr."
         )
     if regularity[first] == regularity[second]:
-        raise CorpusError(
-            f"{file}, line 1: both '{first}' and '{second}' could be the separator; add a header."
-        )
+        raise CorpusError(f"{file}, line 1: both '{first}' and '{second}' could be the separator; add a header.")
     return first

@@ -17,9 +17,7 @@ _SITE = "https://www.manythings.org/anki"
 def fetch_tatoeba(languages: Languages) -> Path:
     """The archive that pairs English, in its first column, with the other language. It is fetched once."""
     if languages.count("en") != 1:
-        raise CorpusError(
-            "The Tatoeba files pair English with another language, so one of --languages must be en."
-        )
+        raise CorpusError("The Tatoeba files pair English with another language, so one of --languages must be en.")
     name = f"{three_letter_code(languages[languages[0] == 'en'])}-eng.zip"
     path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vitrail" / name
     if path.exists():

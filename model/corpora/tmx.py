@@ -31,9 +31,7 @@ def read_tmx(file: File, languages: Languages) -> Iterator[Pair]:
                 while unit.getprevious() is not None:
                     del unit.getparent()[0]
         except etree.XMLSyntaxError as error:
-            raise CorpusError(
-                f"{file}, line {error.lineno}: this is not well-formed XML ({error.msg})."
-            ) from None
+            raise CorpusError(f"{file}, line {error.lineno}: this is not well-formed XML ({error.msg}).") from None
     if not seen.issuperset(languages):
         raise wrong_languages(str(file), sorted(seen), languages)
 

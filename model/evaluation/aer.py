@@ -43,9 +43,7 @@ def read_gold(pairs_path: Path, gold_path: Path) -> tuple[list[Pair], list[Gold]
         for written in line.split():
             match = _GOLD_LINK.fullmatch(written)
             if not match or int(match[1]) > len(pair[0].split()) or int(match[3]) > len(pair[1].split()):
-                raise CorpusError(
-                    f"{gold_path}, line {number}: '{written}' does not link two words, counted from 1."
-                )
+                raise CorpusError(f"{gold_path}, line {number}: '{written}' does not link two words, counted from 1.")
             link = int(match[1]) - 1, int(match[3]) - 1
             gold.possible.add(link)
             if match[2] == "-":

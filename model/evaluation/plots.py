@@ -38,9 +38,7 @@ def draw_by_length(panel: Axes, reports: Sequence[Json]) -> None:
     for place, report in enumerate(reports):
         groups, colour = report["by_length"], COLOURS[place % len(COLOURS)]
         labels = [group["words"] for group in groups]
-        panel.plot(
-            labels, [group["bleu"] for group in groups], marker="o", color=colour, label=report["model"]
-        )
+        panel.plot(labels, [group["bleu"] for group in groups], marker="o", color=colour, label=report["model"])
         low, high = ([group["interval"][side] for group in groups] for side in (0, 1))
         panel.fill_between(labels, low, high, color=colour, alpha=0.15, linewidth=0)
     panel.set(xlabel="Source words", ylabel="BLEU, with 95% interval")

@@ -100,8 +100,7 @@ def _by_length(system: System) -> list[Json]:
         members = counts[(words > (low or 0)) & (words <= (high or np.inf))]
         if size := len(members):
             draws = [
-                _bleu(np.bincount(rng.integers(size, size=size), minlength=size) @ members)
-                for _ in range(_RESAMPLES)
+                _bleu(np.bincount(rng.integers(size, size=size), minlength=size) @ members) for _ in range(_RESAMPLES)
             ]
             groups.append(
                 {
@@ -125,7 +124,7 @@ def _paired_test(baseline: System, system: System) -> Json:
         return {"against": baseline.name, "bleu_p": 1.0, "chrf_p": 1.0}
     references = [system.references]
     metrics = {"BLEU": BLEU(references=references, force=True), "chrF2": CHRF(references=references)}
-    named = [("baseline", baseline.outputs), ("system", system.outputs)]
+    named: list[tuple[str, Sequence[str]]] = [("baseline", baseline.outputs), ("system", system.outputs)]
     results: Any = PairedTest(named, metrics, None, "bs", _RESAMPLES)()[1]
     bleu_p, chrf_p = (round(float(results[name][1].p_value), 4) for name in metrics)
     return {"against": baseline.name, "bleu_p": bleu_p, "chrf_p": chrf_p}

@@ -38,15 +38,11 @@ class Side:
     members: Matrix  # [unit, token]
 
     @classmethod
-    def of(
-        cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()
-    ) -> "Side":
+    def of(cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()) -> "Side":
         """Each span in `whole` is one unit, whatever it holds."""
         units, done = [], 0
         for start, end in [*sorted(whole), (len(text), len(text))]:
-            units += [match.span() for match in _UNIT.finditer(text, done, start)] + [(start, end)] * (
-                start < end
-            )
+            units += [match.span() for match in _UNIT.finditer(text, done, start)] + [(start, end)] * (start < end)
             done = end
         return cls(text, ids, units, _overlaps(units, list(token_spans)))
 
@@ -89,7 +85,7 @@ def pair_features(evidence: Evidence, source: Side, target: Side) -> Matrix:
     columns = np.pad(source.members, ((0, 0), (0, 1)))
 
     def by_unit(by_token: Matrix) -> Matrix:
-        return rows @ by_token @ columns.T
+        return np.asarray(rows @ by_token @ columns.T)
 
     def both_ways(mass: Matrix) -> list[Matrix]:
         """How the target word shares itself out, and how much of the source word that claims."""
@@ -140,11 +136,12 @@ def probability(features: Matrix, coefficients: Matrix) -> Matrix:
 
 
 def _shares(mass: Matrix) -> Matrix:
-    return mass / mass.sum(1, keepdims=True).clip(1e-30)
+    return np.asarray(mass / mass.sum(1, keepdims=True).clip(1e-30))
 
 
 def _distance(targets: int, sources: int) -> Matrix:
-    return np.abs((np.arange(targets)[:, None] + 0.5) / targets - (np.arange(sources) + 0.5) / sources)
+    rows, columns = ((np.arange(count) + 0.5) / count for count in (targets, sources))
+    return np.asarray(abs(rows[:, None] - columns))
 
 
 def _overlaps(outer: Sequence[Span], inner: Sequence[Span]) -> Matrix:

@@ -30,7 +30,5 @@ def diagnose(target: Hypothesis, search: Found, translation: str) -> Diagnosis:
             step = depth
             break
         parent = kept[parent, token]
-    verdict: Literal["model_error", "search_error"] = (
-        "search_error" if target.score > own.score else "model_error"
-    )
+    verdict: Literal["model_error", "search_error"] = "search_error" if target.score > own.score else "model_error"
     return Diagnosis(verdict, step, translation, own.score, target.score)

@@ -15,9 +15,7 @@ from vitrail.model.options import Edit
 
 
 class Editor(Probe):
-    def __init__(
-        self, edits: Sequence[Edit], points: Mapping[str, Point], source: int, precision: Precision
-    ) -> None:
+    def __init__(self, edits: Sequence[Edit], points: Mapping[str, Point], source: int, precision: Precision) -> None:
         self._points, self._source = points, source
         self._edits: dict[str, list[tuple[Edit, Tensor]]] = {}
         self._calls: Counter[str] = Counter()
@@ -53,18 +51,14 @@ class Editor(Probe):
         for name, edits in self._edits.items():
             for edit, _ in edits:
                 if self._points[name].axes[0] == "step" and (edit.step or 0) >= steps:
-                    raise InputError(
-                        f"The edit of {name} is at step {edit.step}, but there are only {steps} steps."
-                    )
+                    raise InputError(f"The edit of {name} is at step {edit.step}, but there are only {steps} steps.")
 
 
 def _operand(edit: Edit, point: Point, source: int, precision: Precision) -> Tensor:
     if edit.step is not None and point.axes[0] == "unit":
         raise InputError(f"{point.name} is made once, so its edit takes no step.")
     if edit.step is not None and point.axes[0] == "source" and edit.step >= source:
-        raise InputError(
-            f"The edit of {point.name} is at position {edit.step}, but the source has {source} tokens."
-        )
+        raise InputError(f"The edit of {point.name} is at position {edit.step}, but the source has {source} tokens.")
     if edit.op == "set":
         return _value(edit, point, source, precision)
     if edit.op == "zero":
@@ -92,7 +86,5 @@ def _value(edit: Edit, point: Point, source: int, precision: Precision) -> Tenso
     if point.name == ATTENTION and (value.min() < 0 or value.sum() < torch.finfo().tiny):
         raise InputError("Attention weights must not be negative, and must not all be zero.")
     if precision == "int8" and point.bounds and not torch.equal(value, value.clamp(*point.bounds)):
-        raise InputError(
-            f"In int8, {point.name} must stay within {list(point.bounds)}; ask for float32 to go past."
-        )
+        raise InputError(f"In int8, {point.name} must stay within {list(point.bounds)}; ask for float32 to go past.")
     return value

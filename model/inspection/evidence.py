@@ -29,11 +29,7 @@ class Evidence(NamedTuple):
 
 class _Keeper(Probe):
     def __init__(self) -> None:
-        self.values: dict[str, list[Tensor]] = {
-            ATTENTION: [],
-            "attention.query_state": [],
-            "encoder.annotations": [],
-        }
+        self.values: dict[str, list[Tensor]] = {ATTENTION: [], "attention.query_state": [], "encoder.annotations": []}
 
     def __call__(self, point: str, value: Tensor) -> Tensor:
         if point in self.values:
@@ -59,9 +55,7 @@ def gather_evidence(network: Network, source: Sequence[int], target: Sequence[in
     for steps in torch.arange(len(target), device=device).split(max(1, _CELLS // len(annotations))):
         context, word = annotations[None], words[steps]
         state = decoder.absorb(context, word, queries[steps, None], UNWATCHED)
-        scores = functional.linear(
-            decoder.read_out(state, context, word, UNWATCHED), rival_weights, rival_biases
-        )
+        scores = functional.linear(decoder.read_out(state, context, word, UNWATCHED), rival_weights, rival_biases)
         likelihood.append(scores.log_softmax(-1)[torch.arange(len(steps)), :, places[steps]])
 
     similarity = torch.zeros_like(attention[1:])

@@ -33,9 +33,7 @@ def measure_influence(network: Network, source: Sequence[int], target: Sequence[
     state, memory = network.encode(Packed([source] * len(kept), device), _Blanking(kept))
     divergences = []
     for token in (START, *target[:-1]):
-        logits, state = network.decoder.step(
-            torch.full((len(kept),), token, device=device), state, memory, Probe()
-        )
+        logits, state = network.decoder.step(torch.full((len(kept),), token, device=device), state, memory, Probe())
         logprobs = logits.log_softmax(-1)
         divergences.append((logprobs[:1] - logprobs[1:]) @ logprobs[0].exp())
     result = torch.stack(divergences).clamp_min(0).numpy(force=True)

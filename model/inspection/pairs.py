@@ -21,18 +21,12 @@ def read_pair(model: Model, source: str, target: str) -> tuple[Side, Side]:
         raise InputError(f"Model '{model.folder.name}' has no attention, so it cannot align words.")
     sides = []
     vocabularies = model.blueprint.source, model.blueprint.target
-    for written, vocabulary, language in zip(
-        (source, target), vocabularies, model.config.languages, strict=True
-    ):
-        text = natural_spacing(normalise(Rewrite(written), "pieces", language), language).sub(
-            _LOWER_START, str.upper
-        )
+    for written, vocabulary, language in zip((source, target), vocabularies, model.config.languages, strict=True):
+        text = natural_spacing(normalise(Rewrite(written), "pieces", language), language).sub(_LOWER_START, str.upper)
         text = normalise(text, model.config.text_form, language)
         ids = vocabulary.encode(text.text)
         if len(ids) > MAX_SENTENCE_TOKENS:
-            raise TooLargeError(
-                f"A sentence to align has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}."
-            )
+            raise TooLargeError(f"A sentence to align has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}.")
         sides.append(Side.of(written, ids, map(text.to_original, vocabulary.spans(ids, text.text))))
     return sides[0], sides[1]
 
@@ -44,6 +38,4 @@ class Aligning:
 
     def __call__(self, pairs: list[tuple[Side, Side]]) -> list[Alignment]:
         network = self.model.network(self.precision)
-        return [
-            align(network, source, target).between_words(source.text, target.text) for source, target in pairs
-        ]
+        return [align(network, source, target).between_words(source.text, target.text) for source, target in pairs]

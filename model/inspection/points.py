@@ -22,9 +22,7 @@ class Point:
     size: int | None  # of the unit or vocabulary axis
     formula: str
     meaning: str
-    inputs: tuple[
-        str, ...
-    ] = ()  # the points that it is made from; a cell's state is the one before this step
+    inputs: tuple[str, ...] = ()  # the points that it is made from; a cell's state is the one before this step
     weights: tuple[str, ...] = ()  # the layers that it uses: their tensors are NAME.weight and NAME.bias
     stage: int | None = None  # of attention
     default: bool = False
@@ -44,17 +42,11 @@ def select(points: dict[str, Point], patterns: Sequence[str] | None) -> list[Poi
         return [point for point in points.values() if point.default]
     for pattern in patterns:
         if not any(fnmatchcase(name, pattern) for name in points):
-            raise InputError(
-                f"This model has no trace point that matches '{pattern}'; /trace/points lists them."
-            )
-    return [
-        point for name, point in points.items() if any(fnmatchcase(name, pattern) for pattern in patterns)
-    ]
+            raise InputError(f"This model has no trace point that matches '{pattern}'; /trace/points lists them.")
+    return [point for name, point in points.items() if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
-def _cell(
-    name: str, layer: str, axes: tuple[Axis, ...], size: int, x: str, s: str, result: Point
-) -> Iterator[Point]:
+def _cell(name: str, layer: str, axes: tuple[Axis, ...], size: int, x: str, s: str, result: Point) -> Iterator[Point]:
     """A GRU's gates and then its result, given the points that hold its input and its previous state."""
     weights = (f"{layer}.input", f"{layer}.state")
     yield Point(
@@ -93,9 +85,7 @@ def _cell(
 def _state(name: str, cell: str, axes: tuple[Axis, ...], size: int, s: str, meaning: str) -> Point:
     inputs = (f"{cell}.update", f"{cell}.candidate", s)
     is_default = name == "decoder.state"
-    return Point(
-        name, axes, size, "s' = (1 - z) * n + z * s", meaning, inputs, default=is_default, bounds=_STATE
-    )
+    return Point(name, axes, size, "s' = (1 - z) * n + z * s", meaning, inputs, default=is_default, bounds=_STATE)
 
 
 def _encoder(shape: Architecture) -> Iterator[Point]:
@@ -173,18 +163,14 @@ def _decoder(shape: Architecture, vocabulary: int) -> Iterator[Point]:
     if shape.conditional:
         cell = "decoder.word_cell"
         yield Point(f"{cell}.input", _STEP, shape.embedding_size, "x = e", "What the word cell reads.", word)
-        state = _state(
-            f"{cell}.state", cell, _STEP, size, query, "The state once it has read the previous token."
-        )
+        state = _state(f"{cell}.state", cell, _STEP, size, query, "The state once it has read the previous token.")
         yield from _cell(cell, cell, _STEP, size, f"{cell}.input", query, state)
         query = state.name
     yield from _attention(shape, query)
 
     if shape.conditional:
         cell = "decoder.context_cell"
-        yield Point(
-            f"{cell}.input", _STEP, shape.context_size, "x = c", "What the context cell reads.", context
-        )
+        yield Point(f"{cell}.input", _STEP, shape.context_size, "x = c", "What the context cell reads.", context)
     else:
         cell, width = "decoder.cell", shape.embedding_size + shape.context_size
         formula = "x = [e; c]" if context else "x = e"
@@ -231,9 +217,7 @@ def _attention(shape: Architecture, state: str) -> Iterator[Point]:
             "attention.context",
             _STEP,
             shape.context_size,
-            "c = [forward half of h[last]; backward half of h[first]]"
-            if shape.bidirectional
-            else "c = h[last]",
+            "c = [forward half of h[last]; backward half of h[first]]" if shape.bidirectional else "c = h[last]",
             "Without attention, one fixed vector stands for the source at every step.",
             (annotations,),
             default=True,

@@ -50,9 +50,7 @@ class Walkthrough:
 
 
 def walk_through(*, attention: bool) -> Walkthrough:
-    cleaned = [
-        (normal_form(english, "words", "en"), normal_form(french, "words", "fr")) for english, french in PAIRS
-    ]
+    cleaned = [(normal_form(english, "words", "en"), normal_form(french, "words", "fr")) for english, french in PAIRS]
     source, target = (Words.learn((pair[side] for pair in cleaned), 100) for side in (0, 1))
     sizes = {"embedding_size": 4, "state_size": 5, "readout_size": 5}
     recipe = resolve({"preset": f"tutorial-{'attention' if attention else 'plain'}", "architecture": sizes})
@@ -93,9 +91,7 @@ def walk_through(*, attention: bool) -> Walkthrough:
         source_ids=_padded(sources),
         previous=batch.previous.t().tolist(),
         expected=_padded(targets),
-        tensors=[
-            recorder.tensors(row, Hypothesis(ids, rows=[row] * len(ids))) for row, ids in enumerate(targets)
-        ],
+        tensors=[recorder.tensors(row, Hypothesis(ids, rows=[row] * len(ids))) for row, ids in enumerate(targets)],
         probabilities=logits.detach().softmax(-1).transpose(0, 1).numpy(),
         loss=loss.item(),
         updates=dict(zip(names, zip(before, gradients, after, strict=True), strict=True)),

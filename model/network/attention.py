@@ -22,9 +22,7 @@ class Annotations:
     padding: Tensor  # [batch, source]
 
     def __getitem__(self, batch: Tensor) -> "Annotations":
-        return Annotations(
-            self.values, self.rows[batch], self.keys.index_select(0, batch), self.padding[batch]
-        )
+        return Annotations(self.values, self.rows[batch], self.keys.index_select(0, batch), self.padding[batch])
 
 
 class Attention(nn.Module):
@@ -36,9 +34,7 @@ class Attention(nn.Module):
 
     def prepare(self, annotations: Tensor, source: Packed, probe: Probe) -> Annotations:
         keys = probe("attention.keys", self.key(annotations))
-        return Annotations(
-            annotations, source.rows, nn.functional.embedding(source.rows, keys), source.padding
-        )
+        return Annotations(annotations, source.rows, nn.functional.embedding(source.rows, keys), source.padding)
 
     def attend(self, state: Tensor, source: Annotations, probe: Probe) -> Tensor:
         """The context for a decoder state: [batch, state] -> [batch, unit]."""

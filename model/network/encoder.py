@@ -18,9 +18,7 @@ class EncoderLayer(nn.Module):
         inputs = shape.annotation_size if index else shape.embedding_size
         self.norm = nn.LayerNorm(inputs) if index and shape.layer_norm else nn.Identity()
         self.forward_gru = GRU(f"{self.name}.forward", inputs, shape.encoder_size)
-        self.backward_gru = (
-            GRU(f"{self.name}.backward", inputs, shape.encoder_size) if shape.bidirectional else None
-        )
+        self.backward_gru = GRU(f"{self.name}.backward", inputs, shape.encoder_size) if shape.bidirectional else None
 
     def read(self, x: Tensor, source: Packed, probe: Probe) -> Tensor:
         x = probe(f"{self.name}.input", self.norm(x))

@@ -12,9 +12,7 @@ from vitrail.model.network.probe import UNWATCHED, Probe
 
 
 class Network(nn.Module):
-    def __init__(
-        self, shape: Architecture, source_tokens: int, target_tokens: int, dropout: float = 0.0
-    ) -> None:
+    def __init__(self, shape: Architecture, source_tokens: int, target_tokens: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
         source = Embedding(source_tokens, shape.embedding_size, scaled=shape.tied)

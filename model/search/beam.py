@@ -43,9 +43,7 @@ class _Beam:
         candidates.sort(key=lambda candidate: -candidate.logprob)
         room = self.width - len(self.found.hypotheses)
         self.paths, branches = [], []
-        for place, (logprob, path, row, token, token_logprob) in enumerate(
-            candidates[: room + _DROPPED_SHOWN]
-        ):
+        for place, (logprob, path, row, token, token_logprob) in enumerate(candidates[: room + _DROPPED_SHOWN]):
             fate: Literal["kept", "finished", "dropped"] = "dropped"
             if place < room:
                 old = path.hypothesis

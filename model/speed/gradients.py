@@ -22,9 +22,7 @@ class _Gather(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, *_: Tensor) -> tuple[Tensor | None, ...]:
-        x, gradient = (
-            parts[0] if len(parts) == 1 else torch.cat(parts) for parts in zip(*ctx.uses, strict=True)
-        )
+        x, gradient = (parts[0] if len(parts) == 1 else torch.cat(parts) for parts in zip(*ctx.uses, strict=True))
         ctx.uses.clear()
         return (gradient.t() @ x).float(), gradient.sum(0).float() if ctx.has_bias else None, None, None
 
@@ -59,12 +57,12 @@ class TrainingLinear(Linear):
     def begin_pass(self, dtype: torch.dtype) -> None:
         uses: list[Any] = []
         bias = None if self.bias is None else self.bias.detach().to(dtype)
-        self._pass = _Gather.apply(self.weight, self.bias, dtype, uses), bias, uses
+        self._pass = _Gather.apply(self.weight, self.bias, dtype, uses), bias, uses  # type: ignore[no-untyped-call]
 
     def __call__(self, x: Tensor) -> Tensor:
         if self._pass is None or not torch.is_grad_enabled():
             return super().__call__(x)
-        result: Tensor = _Use.apply(x, *self._pass)
+        result: Tensor = _Use.apply(x, *self._pass)  # type: ignore[no-untyped-call]
         return result
 
 
@@ -80,9 +78,7 @@ def swap_in_training_layers(network: nn.Module) -> list[TrainingLinear]:
 
 class _CrossEntropy(torch.autograd.Function):
     @staticmethod
-    def forward(
-        ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, expected: Tensor, dtype: torch.dtype
-    ) -> Tensor:
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, expected: Tensor, dtype: torch.dtype) -> Tensor:
         to_weight, to_bias, to_x = torch.zeros_like(weight), torch.zeros_like(bias), []
         loss = x.new_zeros(())
         weight, bias = weight.to(dtype), bias.to(dtype)
@@ -105,5 +101,5 @@ class _CrossEntropy(torch.autograd.Function):
 
 def cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: torch.dtype) -> Tensor:
     """The summed loss of output(x). Its gradient, softmax - one-hot, is made while the logits are at hand."""
-    loss: Tensor = _CrossEntropy.apply(x, output.weight, output.bias, expected, dtype)
+    loss: Tensor = _CrossEntropy.apply(x, output.weight, output.bias, expected, dtype)  # type: ignore[no-untyped-call]
     return loss

@@ -34,7 +34,7 @@ def vnni(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
 
     def product(x: Tensor) -> Tensor:
         sums = torch._int_mm(_integers(x).to(torch.int8).flatten(0, -2), columns)
-        return _rescale(sums.float(), step, bias).unflatten(0, x.shape[:-1])
+        return _rescale(sums.float(), step, bias).view(*x.shape[:-1], -1)
 
     return product
 

@@ -11,9 +11,7 @@ from vitrail.model.text.vocabulary import Vocabulary
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}{1,2}\b)?")
 _CAPITALS = regex.compile(r"\b\p{Lu}{2,}\b")
 _FULL_SENTENCE = regex.compile(r"[.!?]\W*\Z")
-_MINOR = frozenset(
-    "a an and are as at be but by for from in into is nor of on or the to up via vs with".split()
-)  # noqa: SIM905
+_MINOR = regex.compile("a|an|and|are|as|at|be|but|by|for|from|in|into|is|nor|of|on|or|the|to|up|via|vs|with")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,5 +67,7 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
 
 def _is_title(words: list[str], text: str) -> bool:
     """With a full stop, capitals on all but the minor words are more likely to be names."""
-    minor = () if text.endswith(".") else _MINOR
-    return bool(words) and words[0][0].isupper() and all(word[0].isupper() or word in minor for word in words)
+    lower = [word for word in words if not word[0].isupper()]
+    if lower and (text.endswith(".") or lower[0] is words[0]):
+        return False
+    return bool(words) and all(map(_MINOR.fullmatch, lower))

@@ -18,8 +18,10 @@ _PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
 _LOOP = regex.compile(
-    r"(?i)(?<![\w'-])(?!([nv]ous|en|faire|très) \1 (?!\1))(?P<unit>\p{L}[\w'-]*+(?:,? [\w'-]++){0,7}?)(?P<again>(?:,? (?P=unit)(?![\w'-]))++)"
-    r"|(?P<unit>[^\d\s.]{1,8}?)(?P<again>(?P=unit){3,}+)"
+    r"""(?<![\w'-]) (?! ([nv]ous|en|faire|très)\ \1\ (?!\1) )  # French doubles these in earnest
+        (?P<unit> \p{L}[\w'-]*+ (?:,?\ [\w'-]++){0,7}? ) (?P<again> (?:,?\ (?P=unit)(?![\w'-]))++ )
+      | (?P<unit> [^\d\s.]{1,8}? ) (?P<again> (?P=unit){3,}+ )""",
+    regex.VERBOSE | regex.IGNORECASE,
 )
 _WORD = regex.compile(r"[\w-]+")
 _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
@@ -51,15 +53,11 @@ def find_faults(source: Source, written: str) -> Faults:
 
     def is_kept(guard: Guard) -> bool:
         found = guard.count_in(written) if guard.count_in else 0
-        return (
-            found == needed[guard.rendering] if guard.kind == "verbatim" else found >= needed[guard.rendering]
-        )
+        return found == needed[guard.rendering] if guard.kind == "verbatim" else found >= needed[guard.rendering]
 
     misplaced = sorted(_PLACEHOLDER.findall(written)) != sorted(_PLACEHOLDER.findall(source.text.text))
     is_stuck = sum(end - start for start, end, _ in _loops(source, written)) > _STUTTER * len(written)
-    return Faults(
-        [guard for guard in visible if not is_kept(guard)], misplaced + is_stuck + _is_empty(source, written)
-    )
+    return Faults([guard for guard in visible if not is_kept(guard)], misplaced + is_stuck + _is_empty(source, written))
 
 
 def finish(source: Source, written: str, partner: Partner, language: str, *, repair: bool) -> Output:
@@ -108,9 +106,7 @@ def _strays(source: Source, written: str) -> list[Replacement]:
     return strays
 
 
-def _insertion(
-    source: Source, guard: Guard, placeholder: str, text: Rewrite, partner: Partner
-) -> Replacement:
+def _insertion(source: Source, guard: Guard, placeholder: str, text: Rewrite, partner: Partner) -> Replacement:
     """At the edge that it came from, or else after the partner of the word before it."""
     start, end = source.text.from_original((guard.start, guard.end))
     if not source.text.text[:start].strip():
@@ -162,12 +158,7 @@ def _restoration(source: Source, placeholder: regex.Match[str], language: str) -
     rendering = guard.rendering
     if guard.kind == "term" and source.casing.style == "capitals":
         rendering = rendering.upper()
-    if (
-        guard.kind == "term"
-        and language == "fr"
-        and _VOWEL.match(rendering)
-        and _ELIDED.search(text, 0, start)
-    ):
+    if guard.kind == "term" and language == "fr" and _VOWEL.match(rendering) and _ELIDED.search(text, 0, start):
         return start - 2, end, f"'{rendering}"
     # The network may glue a placeholder to a word. It stays glued only if it came so.
     around = f" {source.segment.text} "

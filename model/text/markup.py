@@ -61,9 +61,7 @@ class Marked:
 
 def strip_emphasis(text: str) -> Marked:
     """Plain text has paired marks too: Markdown's emphasis and links."""
-    matches = (
-        list(_EMPHASIS.finditer(text)) if "*" in text or "](" in text or "~~" in text or "</" in text else []
-    )
+    matches = list(_EMPHASIS.finditer(text)) if "*" in text or "](" in text or "~~" in text or "</" in text else []
     if matches:
         code = bytearray(len(text))
         for guard in find_protected(text):
@@ -89,7 +87,7 @@ def strip_html(text: str) -> Marked:
             character = html.unescape(match[0])
             changes[match.span()] = (
                 None
-                if ATOM.search(character) or not character.isprintable() and not character.isspace()
+                if ATOM.search(character) or (not character.isprintable() and not character.isspace())
                 else character.replace("\n", " ")
             )
         elif match["space"]:
@@ -130,7 +128,7 @@ def _attributes(text: str) -> dict[str, str]:
 
 
 def _is_empty(name: str, attributes: str) -> bool:
-    return bool(_VOID.fullmatch(name)) or attributes.endswith(("/", " /")) and attributes[-2:-1] in " \"'"
+    return bool(_VOID.fullmatch(name)) or (attributes.endswith(("/", " /")) and attributes[-2:-1] in " \"'")
 
 
 def _is_left_alone(name: str, attribute_text: str) -> bool:

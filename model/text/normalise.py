@@ -20,10 +20,7 @@ _SPACES: list[Rule] = [
 ]
 _UNICODE: list[Rule] = [
     (regex.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufffd]+"), ""),
-    (
-        regex.compile(r"\P{M}?\p{M}+|\p{NFC_QC=N}"),
-        lambda text: unicodedata.normalize("NFC", text[:32]) + text[32:],
-    ),
+    (regex.compile(r"\P{M}?\p{M}+|\p{NFC_QC=N}"), lambda text: unicodedata.normalize("NFC", text[:32]) + text[32:]),
     (regex.compile(r"[‘’‚ʼ‑‐…]"), lambda mark: mark.translate(_PLAIN)),
     (regex.compile(r"«\s?|\s?»|[“”„]"), '"'),
 ]

@@ -38,23 +38,10 @@ _UNITS = [
     (r"° ?C\b|degrees Celsius\b", r"° ?C|degrés? (?:C|c)", "°C"),
     (r"° ?F\b|degrees Fahrenheit\b", r"° ?F|degrés? F", "°F"),
     *((rf"{size}B\b", rf"{size}[Bo]\b", f"{size}o") for size in "KMGT"),
-    *(
-        (rf"{sign}\b", rf"{sign}\b", sign)
-        for sign in ("mcg", "µg", "kWh", "kW", "MW", "GHz", "MHz", "Hz", "ms")
-    ),
+    *((rf"{sign}\b", rf"{sign}\b", sign) for sign in ("mcg", "µg", "kWh", "kW", "MW", "GHz", "MHz", "Hz", "ms")),
 ]
 _UNIT_FORMS = [(regex.compile(english), french, written) for english, french, written in _UNITS]
-_SCALES = {
-    "k": 3,
-    "thousand": 3,
-    "m": 6,
-    "mn": 6,
-    "million": 6,
-    "b": 9,
-    "bn": 9,
-    "billion": 9,
-    "trillion": 12,
-}
+_SCALES = {"k": 3, "thousand": 3, "m": 6, "mn": 6, "million": 6, "b": 9, "bn": 9, "billion": 9, "trillion": 12}
 _FRENCH_SCALES = {"mille": 3, "million": 6, "milliard": 9, "billion": 12}
 _WORDS = "zéro une? deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"
 _SPELT = dict(enumerate(_WORDS.split())) | {17: "dix-sept", 18: "dix-huit", 19: "dix-neuf", 20: "vingt"}
@@ -65,7 +52,8 @@ _SPELT_FORMS = {value: regex.compile(rf"(?i)(?<![\w-]){word}(?![\w-])") for valu
 _CURRENCY = r"(?:US|[AC])?\$|[€£¥₹]|(?:USD|EUR|GBP)\b"
 _ENGLISH = regex.compile(
     rf"""(?<![\w$€£¥₹]) (?:
-        (?P<hour>[01]?\d) (?:[:.](?P<minute>[0-5]\d))? \ ? (?P<half>[ap]|[AP](?=\.?M)) \.?[mM]\b (?:\.(?!\Z))?
+        (?P<hour>[01]?\d) (?:[:.](?P<minute>[0-5]\d))? \ ? (?P<half>[ap]|[AP](?=\.?M)) \.?[mM]\b
+        (?:\.(?! \Z | \ (?!\w+day\b|[A-Z]{{2}})\p{{Lu}} ))?  # unless that stop also ends the sentence
       | (?P<clock>\d{{1,2}}(?::\d\d){{1,2}}) (?!\d)
       | (?P<decade>(?:1\d|20)?\d0) '?s\b
       | (?P<ordinal>\d{{1,4}}) (?:st|nd|rd|th)\b
@@ -76,9 +64,7 @@ _ENGLISH = regex.compile(
     )""",
     regex.VERBOSE,
 )
-_LABEL = regex.compile(
-    r"(?i:version|section|chapter|figure|table|article|paragraph|rule|step|item|release) \Z"
-)
+_LABEL = regex.compile(r"(?i:version|section|chapter|figure|table|article|paragraph|rule|step|item|release) \Z")
 _AGE = regex.compile(r"\b(?:my|your|his|her|our|their) (?:early |mid[- ]|late )?\Z")
 _AFTER_NAME = regex.compile(r"(?:[^.] \p{Lu}\w+|\b(?:Python|Windows|Android|Java|Ubuntu|Web|USB|HTTP)) \Z")
 _FRENCH = regex.compile(
@@ -124,11 +110,7 @@ def _english_number(match: regex.Match[str]) -> tuple[str, Callable[[str], int]]
 
     digits = match["digits"]
     if match[0] == digits:
-        if (
-            len(digits) > 24
-            or (digits[0] == "0" and digits.isdigit())
-            or ("." in digits and _LABEL.search(before))
-        ):
+        if len(digits) > 24 or (digits[0] == "0" and digits.isdigit()) or ("." in digits and _LABEL.search(before)):
             return digits, _same_digits(digits, r"\.")
         if "." in digits and "," not in digits and _AFTER_NAME.search(before):  # a version, or a quantity?
             return digits, _same_digits(digits, "[.,]")
@@ -148,9 +130,7 @@ def _amount(match: regex.Match[str]) -> tuple[str, Callable[[str], int]]:
 
     unit_pattern = None
     if unit := match["currency"] or match["unit"]:
-        unit_pattern, written = next(
-            (french, w) for english, french, w in _UNIT_FORMS if english.fullmatch(unit)
-        )
+        unit_pattern, written = next((french, w) for english, french, w in _UNIT_FORMS if english.fullmatch(unit))
         if power > 3:
             rendering += f" d'{written}" if written[0] in "aeiou" else f" de {written}"
         elif match["currency"] or not unit[0].isalpha():
@@ -166,9 +146,7 @@ def _amount(match: regex.Match[str]) -> tuple[str, Callable[[str], int]]:
 def _count_amounts(value: Decimal, negative: bool, unit: str | None, text: str) -> int:
     def has_unit(start: int, end: int) -> bool:
         after = regex.match(rf"(?i){_RANGE} ?(?:de |d')?(?:{unit})", text[end : end + 40])
-        return unit is None or bool(
-            after or regex.search(rf"(?:{unit}) ?\Z", text[max(0, start - 5) : start])
-        )
+        return unit is None or bool(after or regex.search(rf"(?:{unit}) ?\Z", text[max(0, start - 5) : start]))
 
     count = 0
     for match in _FRENCH.finditer(text):

@@ -16,7 +16,8 @@ _SYMBOL = r"""
 _CODE = r"""
     (?<!`) (?P<ticks>`{1,3}+) [^`\n]{1,1000}+ (?P=ticks)
   | \{\{ [^{}\n]{0,200}+ \}\} | \{% [^%\n]{0,200}+ %\} | [$%\#]?\{ [^{}\n]{0,200}+ \}
-  | (?<![\d%]) % (?: [A-Za-z_]\w{1,60}+% | (?:\(\w{1,60}+\)|\d{1,2}\$)? [-+0\#]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXegr@](?!\w) | \d\b )
+  | (?<![\d%]) % (?: [A-Za-z_]\w{1,60}+% | \d\b
+        | (?:\(\w{1,60}+\)|\d{1,2}\$)? [-+0\#]?\d{0,3}(?:\.\d{1,2})?l{0,2}[sdifuxXegr@](?!\w) )
   | </?[A-Za-z][\w:.-]{0,60}+ (?: \s[^<>\n=]{0,60}+=[^<>\n]{0,500}+ | \s?/ )? >
   | &(?:[A-Za-z]{2,10}|\#\w{1,8}); | \[\d{1,3}\] | (?<!\S)\\[nrt]
   | \p{Co}{1,1000}+
@@ -35,7 +36,8 @@ _PATH = r"""
         (?: \(\) | [/:][\w./~%?=&\#+-]++ (?P<open_ended>) )?
 """
 _IDENTIFIER = r"""
-    (?<![\w.,/-]) \d++ (?: (?:\.\d++){2,}+ | (?:/\d++)++ | (?:-\d++){2,}+ | (?<=\b\d{3})-\d{4}\b(?<!000) ) (?::\d++)?+ (?!\w)
+    (?<![\w.,/-]) \d++ (?: (?:\.\d++){2,}+ | (?:/\d++)++ | (?:-\d++){2,}+ | (?<=\b\d{3})-\d{4}\b(?<!000) )
+        (?::\d++)?+ (?!\w)
   | (?<![\w+]) (?: \+\d{1,3} (?:[ .-]?(?:\(\d{1,4}\)|\d{1,4})){3,6}+ | \(\d{3}\)\ ?\d{3}-\d{4} )
   | (?<!\w) (?=\w) (?:
         \w++ (?: (?:::\w++)++ (?:\(\))? | \(\) | (?<=\b[A-Z])(?:\+\+|\#) )
@@ -51,17 +53,13 @@ _OTHER_SCRIPTS = r"""
 
 
 def _compile(*parts: str) -> regex.Pattern[str]:
-    return regex.compile(
-        "|".join([*parts[:2], f"(?P<symbol>{_SYMBOL})", *parts[2:]]), regex.V1 | regex.VERBOSE
-    )
+    return regex.compile("|".join([*parts[:2], f"(?P<symbol>{_SYMBOL})", *parts[2:]]), regex.V1 | regex.VERBOSE)
 
 
 _FOR_ANY_SCRIPT = _compile(_CODE, _ADDRESS, _PATH, _IDENTIFIER.replace(r"\w{48,}+", r"[A-Za-z0-9]{48,}+"))
 _FOR_LATIN = _compile(_CODE, _ADDRESS, _PATH, _IDENTIFIER, _OTHER_SCRIPTS)
 # Lines of plain words and ordinary punctuation hold nothing to protect, and most lines are such.
-_SUSPECT = regex.compile(
-    r"[^A-Za-z ,.'\"?!;:()’“”-]|[a-z][A-Z]|[.:;][^ \"”]|--| -\w|[A-Za-z]{48}|[,'\"?!()’“”]{3}"
-)
+_SUSPECT = regex.compile(r"[^A-Za-z ,.'\"?!;:()’“”-]|[a-z][A-Z]|[.:;][^ \"”]|--| -\w|[A-Za-z]{48}|[,'\"?!()’“”]{3}")
 _WORDLESS = regex.compile(r"[^\p{L}\p{N}.!?]{0,8}")
 # Names such as iPad and G20 read better when the network sees them, and it usually copies them.
 _NAME = regex.compile(r"[A-Za-z]{1,10}-?\d{1,3}|[a-zA-Z]{2,10}")

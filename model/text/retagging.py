@@ -38,21 +38,15 @@ def extent_of(marked: Marked, plain_span: Span, earliest: int) -> Extent:
     return Extent((start, end), tags[first:last])
 
 
-def retag(
-    marked: Marked, plain_span: Span, extent: Extent, text: Rewrite, alignment: Alignment | None
-) -> Rewrite:
+def retag(marked: Marked, plain_span: Span, extent: Extent, text: Rewrite, alignment: Alignment | None) -> Rewrite:
     """`alignment` is needed when the extent has tags; its source spans count from the sentence's start."""
-    replacements = (
-        _tags(marked, plain_span[0], extent, text.text, alignment) if extent.tags and alignment else []
-    )
+    replacements = _tags(marked, plain_span[0], extent, text.text, alignment) if extent.tags and alignment else []
     if marked.is_html:  # text never becomes markup
         atoms = {
             atom[0]: marked.original[slice(*marked.plain.to_original(atom.span()))]
             for atom in ATOM.finditer(marked.plain.text, *plain_span)
         }
-        replacements += [
-            (*m.span(), atoms.get(m[0]) or html.escape(m[0])) for m in _ESCAPED.finditer(text.text)
-        ]
+        replacements += [(*m.span(), atoms.get(m[0]) or html.escape(m[0])) for m in _ESCAPED.finditer(text.text)]
     return text.replace(sorted(replacements, key=lambda replacement: replacement[:2]))
 
 
@@ -67,11 +61,7 @@ def _tags(marked: Marked, offset: int, extent: Extent, text: str, alignment: Ali
 
     words = [marked.plain.to_original(shift(span, offset)) for span in alignment.source_spans]
     marks = {
-        element: [
-            i
-            for i, (start, end) in enumerate(words)
-            if element.opening[1] < end and start < element.closing[0]
-        ]
+        element: [i for i, (start, end) in enumerate(words) if element.opening[1] < end and start < element.closing[0]]
         for element in paths
     }
     source_paths: list[Path] = [()] * len(words)
@@ -118,9 +108,7 @@ def _give_a_word(path: Path, marked_words: list[int], labels: list[Path], alignm
     """See that an element has a word, taking the likeliest that no other element needs."""
     if any(path[-1] in label for label in labels):
         return True
-    free = [
-        place for place in range(len(alignment.target_spans)) if labels[place] == path[: len(labels[place])]
-    ]
+    free = [place for place in range(len(alignment.target_spans)) if labels[place] == path[: len(labels[place])]]
     if free and marked_words:
         labels[max(free, key=lambda place: alignment.weights[place, marked_words].sum())] = path
     return bool(free and marked_words)

@@ -33,8 +33,7 @@ class Rewrite:
 
     def sub(self, pattern: regex.Pattern[str], new: str | Callable[[str], str]) -> "Rewrite":
         return self.replace(
-            (*match.span(), new if isinstance(new, str) else new(match[0]))
-            for match in pattern.finditer(self.text)
+            (*match.span(), new if isinstance(new, str) else new(match[0])) for match in pattern.finditer(self.text)
         )
 
     def to_original(self, span: Span) -> Span:

@@ -15,7 +15,7 @@ from vitrail.model.text.normalise import normalise
 from vitrail.model.text.numbers import find_numbers
 from vitrail.model.text.protected import find_protected
 from vitrail.model.text.rewrite import Rewrite, Span
-from vitrail.model.text.sentences import blank_out, cells, clauses, sentences
+from vitrail.model.text.sentences import best_joint, blank_out, cells, sentences
 from vitrail.model.text.vocabulary import END, PLACEHOLDERS, Vocabulary
 
 LETTER = regex.compile(r"\p{L}")
@@ -49,6 +49,25 @@ class Source:
     casing: Casing
 
 
+class _Line:
+    def __init__(self, offset: int, text: str, guards: list[Guard]) -> None:
+        self._offset, self._text, self._guards = offset, text, guards
+        self.blanked = blank_out(text, guards)
+
+    def cut(self, span: Span) -> Segment | None:
+        """The segment in a span, less the spaces and symbols at its edges; None if it has nothing to translate."""
+        first, last = _FIRST_VISIBLE.search(self.blanked, *span), _LAST_VISIBLE.search(self.blanked, *span)
+        if first is None or last is None:
+            return None
+        start, end = first.start(), last.end()
+        inside = _within(self._guards, (start, end))
+        translated = (self._text[guard.start : guard.end] for guard in inside if guard.kind in ("number", "term"))
+        if not LETTER.search(self.blanked, start, end) and not any(map(LETTER.search, translated)):
+            return None
+        moved = [replace(guard, start=guard.start - start, end=guard.end - start) for guard in inside]
+        return Segment(self._offset + start, self._text[start:end], moved)
+
+
 @dataclass(frozen=True)
 class Reader:
     config: ModelConfig
@@ -61,18 +80,14 @@ class Reader:
 
     def sources(self, text: str, glossary: Glossary) -> Iterator[Source]:
         for offset, end in cells(text):
-            line = text[offset:end]
-            guards = self._guards(line, glossary)
-            blanked = blank_out(line, guards)
-            for sentence in sentences(blanked, self.config.languages[0]):
-                yield from self._fitting_parts(line, blanked, guards, sentence, offset)
+            line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary))
+            for sentence in sentences(line.blanked, self.config.languages[0]):
+                yield from self._fitting_parts(line, sentence)
 
     def one_source(self, text: str, *, bare: bool) -> Source | None:
         """The whole text as one sentence, however long."""
-        guards = (
-            [] if bare else [guard for guard in self._guards(text, Glossary({})) if guard.count_in is None]
-        )
-        segment = _cut(text, text if bare else blank_out(text, guards), guards, (0, len(text)), 0)
+        guards = [] if bare else [guard for guard in self._guards(text, Glossary({})) if guard.count_in is None]
+        segment = _Line(0, text, guards).cut((0, len(text)))
         if segment is None:
             return None
         source = self.read(replace(segment, guards=segment.guards[: len(PLACEHOLDERS)]), bare=bare)
@@ -92,30 +107,19 @@ class Reader:
             text, casing = ordinary_case(text, self.vocabulary, language)
         return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing)
 
-    def _fitting_parts(
-        self, line: str, blanked: str, guards: list[Guard], span: Span, offset: int
-    ) -> list[Source]:
-        parts: list[Source] = []
-
-        def fits(span: Span) -> bool:
-            segment = _cut(line, blanked, guards, span, offset)
-            if segment is None:
-                return True
-            unguarded = len(segment.text) - sum(guard.end - guard.start for guard in segment.guards)
-            if (
-                len(segment.guards) > len(PLACEHOLDERS)
-                or unguarded > _LONGEST_TOKEN * self.config.longest_source
-            ):
-                return False
-            source = self.read(segment)
-            if len(source.ids) - 1 > self.config.longest_source:
-                return False
-            parts.append(source)
-            return True
-
-        for _ in clauses(blanked, span, fits):
-            pass
-        return parts
+    def _fitting_parts(self, line: _Line, span: Span) -> Iterator[Source]:
+        """Split at the best joint near the middle, again and again, until each part fits the network."""
+        segment = line.cut(span)
+        if segment is None:
+            return
+        longest = self.config.longest_source
+        unguarded = len(segment.text) - sum(guard.end - guard.start for guard in segment.guards)
+        could_fit = len(segment.guards) <= len(PLACEHOLDERS) and unguarded <= _LONGEST_TOKEN * longest
+        if could_fit and len((source := self.read(segment)).ids) <= longest + 1:
+            yield source
+        elif (joint := best_joint(line.blanked, span)) is not None:  # else it is all guards, and is copied
+            yield from self._fitting_parts(line, (span[0], joint))
+            yield from self._fitting_parts(line, (joint, span[1]))
 
     def _guards(self, line: str, glossary: Glossary) -> list[Guard]:
         if not self.guarded:
@@ -135,29 +139,9 @@ class Reader:
 
     @cached_property
     def _reads_latin(self) -> bool:
-        return (
-            sum(bool(_NOT_LATIN.search(token)) for token in self.vocabulary.tokens)
-            < len(self.vocabulary) / 10
-        )
+        return sum(bool(_NOT_LATIN.search(token)) for token in self.vocabulary.tokens) < len(self.vocabulary) / 10
 
 
 def _within(guards: list[Guard], span: Span) -> list[Guard]:
     first, last = (bisect_left(guards, edge, key=lambda guard: guard.start) for edge in span)
     return [guard for guard in guards[first:last] if guard.end <= span[1]]
-
-
-def _cut(line: str, blanked: str, guards: list[Guard], span: Span, offset: int) -> Segment | None:
-    """The segment in a span, less the spaces and symbols at its edges; None if it has nothing to translate."""
-    first, last = _FIRST_VISIBLE.search(blanked, *span), _LAST_VISIBLE.search(blanked, *span)
-    if first is None or last is None:
-        return None
-    start, end = first.start(), last.end()
-    inside = _within(guards, (start, end))
-    worded = (
-        guard.kind != "verbatim" and guard.kind != "symbol" and LETTER.search(line, guard.start, guard.end)
-        for guard in inside
-    )
-    if not LETTER.search(blanked, start, end) and not any(worded):
-        return None
-    moved = [replace(guard, start=guard.start - start, end=guard.end - start) for guard in inside]
-    return Segment(offset + start, line[start:end], moved)

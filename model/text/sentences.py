@@ -1,6 +1,6 @@
 """Where the sentences are. Whatever lies between them is copied, which is how layout survives."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import regex
 import sentencex
@@ -11,7 +11,9 @@ from vitrail.model.text.rewrite import Span
 _LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
 _FENCE = regex.compile(r"\s*+(?:```[^`]*+|~~~.*+)")
 _MARKERS = regex.compile(
-    r"(?:\s*+(?:[-*+•◦‣·–—]|>++|#{1,6}|\(?\d{1,3}(?:\.\d{1,2})*[.)]|\(?[a-zA-Z]\)|[a-z]\.|\(?[ivx]{1,4}[.)]|\[[ xX]\])\s)*+"
+    r"""(?: \s*+ (?: [-*+•◦‣·–—] | >++ | \#{1,6} | \[[\ xX]\]
+                   | \(?\d{1,3}(?:\.\d{1,2})*[.)] | \(?[a-zA-Z]\) | [a-z]\. | \(?[ivx]{1,4}[.)] ) \s )*+""",
+    regex.VERBOSE,
 )
 _CELL = regex.compile(r"[^\t|]+")
 _POSSIBLE_END = regex.compile(r"[.!?…。！？؟।]\W*+\w")
@@ -45,12 +47,10 @@ def cells(text: str) -> Iterator[Span]:
 
 def blank_out(text: str, guards: Sequence[Guard]) -> str:
     """The text with nothing inside a guard that could pass for a boundary or a word."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for guard in guards:
-        parts += (
-            text[done : guard.start],
-            ("\0" if guard.kind == "symbol" else "0") * (guard.end - guard.start),
-        )
+        parts += (text[done : guard.start], ("\0" if guard.kind == "symbol" else "0") * (guard.end - guard.start))
         done = guard.end
     return "".join(parts) + text[done:]
 
@@ -62,8 +62,7 @@ def sentences(line: str, language: str) -> Iterator[Span]:
         while _POSSIBLE_END.search(line, start, min(end, start + _WINDOW)) or end - start > _WINDOW:
             window = line[start : min(end, start + _WINDOW)]
             ends = [
-                start + found["end_index"]
-                for found in sentencex.get_sentence_boundaries(language, _legible(window))
+                start + found["end_index"] for found in sentencex.get_sentence_boundaries(language, _legible(window))
             ]
             is_last = start + len(window) == end
             for stop in ends[:-1] or ([] if is_last else [start + (window.rfind(" ") + 1 or len(window))]):
@@ -75,23 +74,18 @@ def sentences(line: str, language: str) -> Iterator[Span]:
 
 
 def _legible(window: str) -> str:
-    """A guard may begin a sentence, as a capital would."""
+    """A symbol or a no-break space between two sentences must not hide the boundary."""
     return window.replace("\0", " ").replace("\xa0", " ").replace("\u202f", " ")
 
 
-def clauses(line: str, span: Span, fits: Callable[[Span], bool]) -> Iterator[Span]:
-    """Split at the best joint near the middle, again and again, until each part fits."""
+def best_joint(line: str, span: Span) -> int | None:
+    """Where to split a span of a blanked-out line: near its middle, and never inside a guard."""
     start, end = span
-    if not fits(span):
-        margin, middle = max(1, (end - start) // 5), (start + end) // 2
+    middle = (start + end) // 2
+    for margin in (max(1, (end - start) // 5), 1):
         for joint in _JOINTS:
-            places = [found.end() for found in joint.finditer(line, start + margin - 1, end)]
-            places = [
-                p for p in places if p <= end - margin and not (line[p - 1] == line[p] and line[p] in "0\0")
-            ]
-            if places:
-                place = min(places, key=lambda place: abs(place - middle))
-                yield from clauses(line, (start, place), fits)
-                yield from clauses(line, (place, end), fits)
-                return
-    yield span
+            places = (found.end() for found in joint.finditer(line, start + margin - 1, end))
+            usable = [p for p in places if p <= end - margin and line[p - 1 : p + 1] not in ("00", "\0\0")]
+            if usable:
+                return min(usable, key=lambda place: abs(place - middle))
+    return None

@@ -69,9 +69,7 @@ def clean(corpora: Sequence[Corpus], dev: Corpus | None, recipe: Recipe) -> Text
         dropped["source in the dev set"] += 1
         del unique[pair]
     if not (unique or everything):
-        raise CorpusError(
-            f"Too few pairs are left to train on: {read.total()} read, {dropped.total()} dropped."
-        )
+        raise CorpusError(f"Too few pairs are left to train on: {read.total()} read, {dropped.total()} dropped.")
     if not dev_pairs:
         raise CorpusError("The dev set has no pair with text on both sides.")
     return Text(unique or everything, dev_pairs, dict(read), dropped)
@@ -84,9 +82,7 @@ def _hold_out(pairs: list[Pair], seed: int) -> list[Pair]:
 
 def learn_vocabularies(text: Text, recipe: Recipe) -> tuple[Vocabulary, Vocabulary]:
     if recipe.text_form == "words":
-        source, target = (
-            Words.learn((p[side] for p in text.pairs), recipe.vocabulary_size) for side in (0, 1)
-        )
+        source, target = (Words.learn((p[side] for p in text.pairs), recipe.vocabulary_size) for side in (0, 1))
         return source, target
     sample = random.Random(recipe.seed).sample(list(text.pairs), min(len(text.pairs), _VOCABULARY_SAMPLE))
     try:

@@ -30,9 +30,7 @@ class _Objective(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         for layer in self._layers:
             layer.begin_pass(self.dtype)
-        return cross_entropy(
-            readouts(self.network, batch), self.network.decoder.output, batch.expected, self.dtype
-        )
+        return cross_entropy(readouts(self.network, batch), self.network.decoder.output, batch.expected, self.dtype)
 
 
 class Learner:

@@ -108,9 +108,7 @@ class Run:
         self.progress = Progress(**saved["progress"])
         for index, (student, own) in enumerate(zip(self.students, saved["students"], strict=True)):
             prefix = f"{index}/"
-            student.learner.restore(
-                {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
-            )
+            student.learner.restore({k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)})
             student.history, student.loss, student.created = own["history"], own["loss"], True
 
     def _advance(self) -> None:
@@ -123,9 +121,7 @@ class Run:
             for index, student in enumerate(self.students):
                 # Seeding each step leaves no generator state to save.
                 torch.manual_seed(hash((self.recipe.seed, progress.step, self.hardware.rank)))
-                losses[index] += student.learner.learn(
-                    examples, learning_rate(self.recipe, progress.step, self.steps)
-                )
+                losses[index] += student.learner.learn(examples, learning_rate(self.recipe, progress.step, self.steps))
             tokens += target_tokens(examples)
             progress.step += 1
             if progress.step % len(self.batches) == 0 or progress.step == self.steps:
@@ -138,9 +134,7 @@ class Run:
             student.loss += loss
         progress.tokens += tokens
         progress.seconds += time.perf_counter() - started
-        self.listener.stepped(
-            progress.step, self.steps, totals[0] / tokens, progress.tokens / progress.seconds
-        )
+        self.listener.stepped(progress.step, self.steps, totals[0] / tokens, progress.tokens / progress.seconds)
 
     def _evaluate(self) -> bool:
         """Record an epoch and save; say whether patience has run out."""
@@ -151,9 +145,7 @@ class Run:
                     "epoch": math.ceil(progress.step / len(self.batches)),
                     "step": progress.step,
                     "loss": round(student.loss / progress.tokens, 4) if progress.tokens else None,
-                    "tokens_per_second": round(progress.tokens / progress.seconds)
-                    if progress.tokens
-                    else None,
+                    "tokens_per_second": round(progress.tokens / progress.seconds) if progress.tokens else None,
                     **self.validation.measure(student.learner.network),
                 }
                 if not math.isfinite(record["dev_loss"]):
@@ -161,9 +153,7 @@ class Run:
                 student.history.append(record)
                 student.loss = 0.0
                 self.listener.evaluated(student.folder.name, record)
-            exhausted = all(
-                0 < self.recipe.patience <= student.epochs_without_gain() for student in self.students
-            )
+            exhausted = all(0 < self.recipe.patience <= student.epochs_without_gain() for student in self.students)
         progress.tokens, progress.seconds = 0, 0.0
         if progress.step or 0 in self.recipe.snapshots:
             self._save(evaluated=True)
@@ -182,12 +172,8 @@ class Run:
             try:
                 (student.folder.update if student.created else student.folder.create)(files)
             except OSError as error:
-                kept = (
-                    " Its last checkpoint is whole, and --resume goes on from it." if student.created else ""
-                )
-                raise TrainingError(
-                    f"Cannot write to {student.folder.path}: {error.strerror}.{kept}"
-                ) from error
+                kept = " Its last checkpoint is whole, and --resume goes on from it." if student.created else ""
+                raise TrainingError(f"Cannot write to {student.folder.path}: {error.strerror}.{kept}") from error
             student.created = True
 
     def _model_files(self, student: Student, *, evaluated: bool) -> dict[str, bytes]:
@@ -197,9 +183,7 @@ class Run:
             names.append(checkpoint.snapshot_name(latest["epoch"]))
         files = {} if student.created else student.blueprint.files()
         for name in names:
-            files[name] = student.blueprint.weights_file(
-                student.learner.network, getattr(torch, self.recipe.storage)
-            )
+            files[name] = student.blueprint.weights_file(student.learner.network, getattr(torch, self.recipe.storage))
         files[checkpoint.HISTORY] = checkpoint.history_file(student.history)
         files[checkpoint.CARD] = model_card(
             student.folder.name, student.blueprint, self.recipe, self.data, kept

@@ -70,9 +70,7 @@ class Training:
         if not blueprints:
             blueprints = _new_blueprints(text, examples, source, target, recipe)
         if any(other.vocabulary_digest != blueprints[0].vocabulary_digest for other in blueprints):
-            raise InputError(
-                "The model and its twin have different vocabularies, so they cannot share batches."
-            )
+            raise InputError("The model and its twin have different vocabularies, so they cannot share batches.")
 
         data = {
             "init": self._init.name if self._init else None,
@@ -89,9 +87,7 @@ class Training:
         if self._saved:
             tensors, saved = self._saved
             if saved["data"]["fingerprint"] != data["fingerprint"]:
-                raise TrainingError(
-                    "This is not the data that the run began with: give the same corpora and --dev."
-                )
+                raise TrainingError("This is not the data that the run began with: give the same corpora and --dev.")
             run.data, self._saved = saved["data"], None
             run.restore(tensors, saved)
         return run
@@ -122,9 +118,7 @@ def _resumed_settings(saved: Json, asked: Json) -> Json:
     new = resolve(saved | asked | {"architecture": old.architecture | asked.get("architecture", {})})
     for name in sorted(Recipe.model_fields.keys() - _FREE_ON_RESUME):
         if getattr(old, name) != getattr(new, name):
-            raise InputError(
-                f"The run began with {name} = {getattr(old, name)}, and cannot resume with another."
-            )
+            raise InputError(f"The run began with {name} = {getattr(old, name)}, and cannot resume with another.")
     length = {"steps": None} if "epochs" in asked else {"epochs": new.steps} if "steps" in asked else {}
     return new.model_dump(mode="json") | {name: value for name, value in length.items() if name not in asked}
 
@@ -147,9 +141,7 @@ def _check_output(path: Path, *, overwrite: bool) -> None:
         if not (path / CONFIG).exists():
             raise TrainingError(f"{path} exists and is not a model folder: choose another --out.")
         if not overwrite:
-            raise TrainingError(
-                f"{path} already holds a model: add --resume or --overwrite, or choose another --out."
-            )
+            raise TrainingError(f"{path} already holds a model: add --resume or --overwrite, or choose another --out.")
         Folder(path).config()  # any program may have a config.json; only a model is ours to replace
     parent = next(parent for parent in path.parents if parent.exists())
     if path.is_mount() or path == Path.cwd() or not (parent.is_dir() and os.access(parent, os.W_OK)):

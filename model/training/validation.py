@@ -45,9 +45,7 @@ class Validation:
             batch = Batch.of(group, network.device)
             logits = network.decoder.output(readouts(network, batch))
             loss += cross_entropy(logits, batch.expected, reduction="sum").item()
-        outputs = list(
-            chain(*(self._translate(network, [source for source, _ in group]) for group in groups))
-        )
+        outputs = list(chain(*(self._translate(network, [source for source, _ in group]) for group in groups)))
         samples = self._translate(network, [self._encode(sample) for sample in self._samples])
         return {
             "dev_loss": round(loss / target_tokens(self._examples), 4),

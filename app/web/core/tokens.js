@@ -40,7 +40,10 @@ export function wordsOf(tokens, text) {
 /** Attention between words: summed over a source word's pieces, averaged over a target word's. */
 export const mergeAttention = (attention, sources, targets) =>
   targets.map((target) =>
-    sources.map((source) => sum(target.members.flatMap((i) => source.members.map((j) => attention[i][j]))) / target.members.length),
+    sources.map(
+      (source) =>
+        sum(target.members.flatMap((i) => source.members.map((j) => attention[i][j]))) / target.members.length,
+    ),
   );
 
 /** A stretch of a translation (an array of code points), with each token shaded by the model's doubt. */
@@ -56,7 +59,10 @@ export function shaded(characters, [start, end], tokens, { from = Infinity } = {
       "data-token": index,
       title: `${percent(chance)} likely`,
     };
-    parts.push(characters.slice(done, token.span[0]).join(""), h("span", attributes, characters.slice(...token.span).join("")));
+    parts.push(
+      characters.slice(done, token.span[0]).join(""),
+      h("span", attributes, characters.slice(...token.span).join("")),
+    );
     done = token.span[1];
   });
   return [parts, characters.slice(done, end).join("")];

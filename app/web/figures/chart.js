@@ -29,7 +29,12 @@ export function lineChart({ title, about, axis, labels, series, width }) {
           "fill-opacity": 0.14,
           points: `${points(known, (index) => bands[index][0])} ${points(known.toReversed(), (index) => bands[index][1])}`,
         }),
-      s("polyline", { class: stroke, "stroke-width": 2, points: points(known, (index) => values[index]), "data-series": name }),
+      s("polyline", {
+        class: stroke,
+        "stroke-width": 2,
+        points: points(known, (index) => values[index]),
+        "data-series": name,
+      }),
       known.length <= 60 &&
         known.map((index) =>
           s(
@@ -52,7 +57,8 @@ export function lineChart({ title, about, axis, labels, series, width }) {
     ]),
     labels.map(
       (label, index) =>
-        (index + 1) % every === 0 && s("text", { class: "soft", x: x(index), y: TOP + HEIGHT + 17, "text-anchor": "middle" }, label),
+        (index + 1) % every === 0 &&
+        s("text", { class: "soft", x: x(index), y: TOP + HEIGHT + 17, "text-anchor": "middle" }, label),
     ),
     s("text", { class: "soft", x: (LEFT + width) / 2, y: TOP + HEIGHT + 36, "text-anchor": "middle" }, axis),
     drawn,

@@ -3,7 +3,16 @@
 import { button } from "../core/controls.js";
 import { h, note, s } from "../core/dom.js";
 
-const STYLES = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-opacity", "stroke-dasharray", "stroke-linecap", "opacity"];
+const STYLES = [
+  "fill",
+  "fill-opacity",
+  "stroke",
+  "stroke-width",
+  "stroke-opacity",
+  "stroke-dasharray",
+  "stroke-linecap",
+  "opacity",
+];
 const TEXT_STYLES = ["font-family", "font-size", "font-weight", "font-style"];
 const LARGEST_CANVAS = 16000;
 
@@ -13,8 +22,10 @@ export function figure({ title, about, drawing, table }) {
   const makers = {
     SVG: () => toSvg(drawing),
     PNG: () => toPng(drawing),
-    JSON: () => new Blob([JSON.stringify({ title, columns: table[0], rows: table.slice(1) })], { type: "application/json" }),
-    CSV: () => new Blob(["\ufeff", table.map((row) => `${row.map(csvCell).join(",")}\r\n`).join("")], { type: "text/csv" }),
+    JSON: () =>
+      new Blob([JSON.stringify({ title, columns: table[0], rows: table.slice(1) })], { type: "application/json" }),
+    CSV: () =>
+      new Blob(["\ufeff", table.map((row) => `${row.map(csvCell).join(",")}\r\n`).join("")], { type: "text/csv" }),
   };
   const exports = Object.entries(makers).map(([kind, make]) =>
     button(kind, async () => save(await make(), `vitrail-${name}.${kind.toLowerCase()}`), {
@@ -42,7 +53,13 @@ export function legend(x, y, low, high) {
     s("text", { class: "soft", x: 24, y: 9, "text-anchor": "end" }, text(low)),
     s("rect", { class: "ground", x: 30, width: 105, height: 9 }),
     steps.map((value, step) =>
-      s("rect", { class: value < 0 ? "low" : "high", x: 30 + 5 * step, width: 5, height: 9, "fill-opacity": Math.abs(value) / high }),
+      s("rect", {
+        class: value < 0 ? "low" : "high",
+        x: 30 + 5 * step,
+        width: 5,
+        height: 9,
+        "fill-opacity": Math.abs(value) / high,
+      }),
     ),
     s("text", { class: "soft", x: 141, y: 9 }, text(high)),
   );
@@ -64,7 +81,9 @@ function toSvg(drawing) {
       copies[index].setAttribute(name, look.getPropertyValue(name));
     }
   });
-  copy.prepend(s("rect", { width: "100%", height: "100%", fill: getComputedStyle(drawing.closest("figure")).backgroundColor }));
+  copy.prepend(
+    s("rect", { width: "100%", height: "100%", fill: getComputedStyle(drawing.closest("figure")).backgroundColor }),
+  );
   const xml = new XMLSerializer().serializeToString(copy).replace(/[\p{Cc}\ufffe\uffff]/gu, " ");
   return new Blob([xml], { type: "image/svg+xml" });
 }

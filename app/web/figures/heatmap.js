@@ -31,19 +31,44 @@ export function heatMap({ title, about, rows, columns, values, width, high = 1, 
     bottom + 46,
     title,
     columns.map((label, j) =>
-      s("text", { "data-s": j, transform: `translate(${left + (j + 0.5) * across + 3} ${top - 7}) rotate(-${slant})` }, label),
+      s(
+        "text",
+        { "data-s": j, transform: `translate(${left + (j + 0.5) * across + 3} ${top - 7}) rotate(-${slant})` },
+        label,
+      ),
     ),
-    rows.map((label, i) => s("text", { "data-t": i, x: left - 8, y: top + (i + 0.5) * cell + 4, "text-anchor": "end" }, label)),
-    s("rect", { class: "ground", x: left, y: top, width: across * columns.length - 1, height: bottom - top - 1, rx: 2 }),
+    rows.map((label, i) =>
+      s("text", { "data-t": i, x: left - 8, y: top + (i + 0.5) * cell + 4, "text-anchor": "end" }, label),
+    ),
+    s("rect", {
+      class: "ground",
+      x: left,
+      y: top,
+      width: across * columns.length - 1,
+      height: bottom - top - 1,
+      rx: 2,
+    }),
     cells,
     ringed < rows.length &&
-      s("rect", { class: "ring", x: left - 1, y: top + ringed * cell - 1, width: across * columns.length + 1, height: cell + 1, rx: 3 }),
+      s("rect", {
+        class: "ring",
+        x: left - 1,
+        y: top + ringed * cell - 1,
+        width: across * columns.length + 1,
+        height: cell + 1,
+        rx: 3,
+      }),
     legend(left - 16, bottom + 12, 0, high),
     readout,
   );
   drawing.addEventListener("pointerover", ({ target: { dataset } }) => {
-    readout.textContent = dataset.value ? `${rows[dataset.t]} ← ${columns[dataset.s]}: ${fixed(Number(dataset.value))}` : "";
+    readout.textContent = dataset.value
+      ? `${rows[dataset.t]} ← ${columns[dataset.s]}: ${fixed(Number(dataset.value))}`
+      : "";
   });
-  drawing.addEventListener("click", ({ target: { dataset } }) => dataset.value && onpick?.(Number(dataset.t), Number(dataset.s)));
+  drawing.addEventListener(
+    "click",
+    ({ target: { dataset } }) => dataset.value && onpick?.(Number(dataset.t), Number(dataset.s)),
+  );
   return figure({ title, about, drawing, table: matrixTable(rows, columns, values) });
 }

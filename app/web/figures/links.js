@@ -7,7 +7,8 @@ const GAP = 12;
 
 const widthsOf = (labels) => textWidths(labels, 19, "--serif");
 
-export const fitsAcross = (sides, width) => sides.every((labels) => sum(widthsOf(labels)) + GAP * labels.length <= width);
+export const fitsAcross = (sides, width) =>
+  sides.every((labels) => sum(widthsOf(labels)) + GAP * labels.length <= width);
 
 /** The two sentences, joined by lines as strong as their weights: in two rows if they fit, or else in two columns. */
 export function links({ title, about, rows, columns, values, width }) {
@@ -27,7 +28,13 @@ export function links({ title, about, rows, columns, values, width }) {
     ),
   );
   const words = (labels, side, key) =>
-    roving(s("g", null, labels.map((label, index) => s("text", { class: "word pick", [key]: index, ...places[side][index] }, label))));
+    roving(
+      s(
+        "g",
+        null,
+        labels.map((label, index) => s("text", { class: "word pick", [key]: index, ...places[side][index] }, label)),
+      ),
+    );
   const drawing = svg(...size, title, lines, words(columns, 0, "data-s"), words(rows, 1, "data-t"));
   return figure({ title, about, drawing, table: matrixTable(rows, columns, values) });
 }

@@ -10,7 +10,9 @@ const [LEFT, PANE] = [118, 28];
 const ROWS = { source: 16, forward: 46, backward: 86, weights: 122, context: 200, decoder: 276, target: 316 };
 
 function pane(vector, x, y) {
-  const grid = range(4).map((row) => vector.slice(4 * row, 4 * row + 4)).filter((row) => row.length);
+  const grid = range(4)
+    .map((row) => vector.slice(4 * row, 4 * row + 4))
+    .filter((row) => row.length);
   return [
     cells(grid, 1.5, { transform: `translate(${x - PANE / 2} ${y - PANE / 2}) scale(${PANE / 4})` }),
     s("rect", { class: "wire", x: x - PANE / 2, y: y - PANE / 2, width: PANE, height: PANE, rx: 2 }),
@@ -20,7 +22,10 @@ function pane(vector, x, y) {
 function arrow(from, to, y) {
   const way = Math.sign(to - from);
   const [start, end] = [from + way * (PANE / 2 + 2), to - way * (PANE / 2 + 2)];
-  return [s("path", { class: "wire", d: `M${start} ${y}H${end}` }), s("path", { class: "head", d: `M${end} ${y}l${-6 * way} -3.5v7z` })];
+  return [
+    s("path", { class: "wire", d: `M${start} ${y}H${end}` }),
+    s("path", { class: "head", d: `M${end} ${y}l${-6 * way} -3.5v7z` }),
+  ];
 }
 
 export function networkDiagram({ sentence, shape, step, width, onpick }) {
@@ -39,12 +44,20 @@ export function networkDiagram({ sentence, shape, step, width, onpick }) {
     s("text", { x: sourceX(j), y: ROWS.source, "text-anchor": "middle" }, source[j]),
     pane(vector.slice(0, shape.encoder_size), sourceX(j), ROWS.forward),
     j > 0 && arrow(sourceX(j - 1), sourceX(j), ROWS.forward),
-    shape.bidirectional && [pane(vector.slice(shape.encoder_size), sourceX(j), ROWS.backward), j > 0 && arrow(sourceX(j), sourceX(j - 1), ROWS.backward)],
+    shape.bidirectional && [
+      pane(vector.slice(shape.encoder_size), sourceX(j), ROWS.backward),
+      j > 0 && arrow(sourceX(j), sourceX(j - 1), ROWS.backward),
+    ],
   ]);
   const ends = source.map((_, j) => Number(j === source.length - 1 || (shape.bidirectional && j === 0)));
   const weights = sentence.attention?.[step];
   const flow = (weights ?? (contexts ? ends : [])).map((weight, j) => [
-    weights && s("text", { class: "soft", x: sourceX(j), y: ROWS.weights, "text-anchor": "middle", "data-value": weight }, percent(weight)),
+    weights &&
+      s(
+        "text",
+        { class: "soft", x: sourceX(j), y: ROWS.weights, "text-anchor": "middle", "data-value": weight },
+        percent(weight),
+      ),
     weight > 0.005 &&
       s("path", {
         class: "link",
@@ -60,7 +73,13 @@ export function networkDiagram({ sentence, shape, step, width, onpick }) {
   const decoder = target.map((token, i) =>
     s(
       "g",
-      { class: i > step ? "pick future" : "pick", role: "button", "aria-label": `Step ${i}: ${token}`, "data-key": `step-${i}`, onclick: () => onpick(i) },
+      {
+        class: i > step ? "pick future" : "pick",
+        role: "button",
+        "aria-label": `Step ${i}: ${token}`,
+        "data-key": `step-${i}`,
+        onclick: () => onpick(i),
+      },
       arrow(stateX(i), stateX(i + 1), ROWS.decoder),
       pane(states[i + 1], stateX(i + 1), ROWS.decoder),
       s("text", { x: stateX(i + 1), y: ROWS.target, "text-anchor": "middle", class: i === step && "lit" }, token),
@@ -78,14 +97,22 @@ export function networkDiagram({ sentence, shape, step, width, onpick }) {
     s("path", { class: "wire dashed", d: handOver }),
     encoder,
     flow,
-    contexts && [pane(contexts[step], here, ROWS.context), s("path", { class: "link", "stroke-width": 3, d: `M${here} ${ROWS.context + 17}V${ROWS.decoder - 21}` })],
+    contexts && [
+      pane(contexts[step], here, ROWS.context),
+      s("path", { class: "link", "stroke-width": 3, d: `M${here} ${ROWS.context + 17}V${ROWS.decoder - 21}` }),
+    ],
     pane(states[0], stateX(0), ROWS.decoder),
     s("text", { class: "soft", x: stateX(0), y: ROWS.target, "text-anchor": "middle" }, "hand-over"),
     roving(s("g", null, decoder)),
     s("rect", { class: "ring", x: here - 18, y: ROWS.decoder - 18, width: 36, height: 36, rx: 5 }),
   );
   const about = "Each pane is a real vector's first 16 units: blue above zero, amber below.";
-  const element = figure({ title: "The network", about, drawing, table: matrixTable([target[step]], source, [weights ?? ends]) });
+  const element = figure({
+    title: "The network",
+    about,
+    drawing,
+    table: matrixTable([target[step]], source, [weights ?? ends]),
+  });
   requestAnimationFrame(() => drawing.parentElement.scrollTo(here < width * 0.7 ? 0 : here - width / 2, 0));
   return element;
 }

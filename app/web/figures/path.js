@@ -34,14 +34,17 @@ export function statePath({ title, labels, states, width }) {
   const widths = textWidths(labels);
   const shown = [];
   for (const i of labels.keys()) {
-    if (shown.every((j) => Math.abs(ys[i] - ys[j]) > 13 || Math.abs(xs[i] - xs[j]) > (widths[i] + widths[j]) / 2 + 2)) shown.push(i);
+    if (shown.every((j) => Math.abs(ys[i] - ys[j]) > 13 || Math.abs(xs[i] - xs[j]) > (widths[i] + widths[j]) / 2 + 2))
+      shown.push(i);
   }
   const drawing = svg(
     width,
     height,
     title,
     s("polyline", { class: "link", points: xs.map((x, i) => `${x},${ys[i]}`).join(" "), "stroke-opacity": 0.35 }),
-    xs.map((cx, i) => s("circle", { class: i ? "high" : "low", cx, cy: ys[i], r: i ? 4 : 6 }, s("title", null, labels[i]))),
+    xs.map((cx, i) =>
+      s("circle", { class: i ? "high" : "low", cx, cy: ys[i], r: i ? 4 : 6 }, s("title", null, labels[i])),
+    ),
     shown.map((i) => s("text", { x: xs[i], y: ys[i] - 9, "text-anchor": "middle" }, labels[i])),
   );
   const about = `From the amber dot on. These two axes hold ${percent(components[0].share + components[1].share)} of the variance.`;

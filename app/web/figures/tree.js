@@ -21,18 +21,29 @@ export function beamTree(tree, chosen) {
         "g",
         { opacity: node.fate === "dropped" ? 0.45 : 1, "data-fate": node.fate },
         node.parent !== null &&
-          s("path", { class: wins ? "link" : "wire", d: `M${from} ${x - JOINT / 2} ${y + 18} ${x} ${y + 18}`, "stroke-width": 3 }),
-        s("rect", { ...box, class: node.fate === "dropped" ? "wire dashed" : wins ? "high" : "ground", "fill-opacity": wins ? 0.2 : 1 }),
+          s("path", {
+            class: wins ? "link" : "wire",
+            d: `M${from} ${x - JOINT / 2} ${y + 18} ${x} ${y + 18}`,
+            "stroke-width": 3,
+          }),
+        s("rect", {
+          ...box,
+          class: node.fate === "dropped" ? "wire dashed" : wins ? "high" : "ground",
+          "fill-opacity": wins ? 0.2 : 1,
+        }),
         node.fate === "finished" && s("rect", { ...box, class: "ring" }),
         s("text", { x: x + 8, y: y + 16, "font-weight": wins ? 600 : 400 }, bare(node.text)),
         s("text", { class: "soft", x: x + 8, y: y + 30 }, fixed(node.logprob, 2)),
       );
     }),
   );
-  const rows = tree.flatMap((nodes, step) => nodes.map((node, place) => [step, place, node.parent, node.text, node.logprob, node.fate]));
+  const rows = tree.flatMap((nodes, step) =>
+    nodes.map((node, place) => [step, place, node.parent, node.text, node.logprob, node.fate]),
+  );
   return figure({
     title: "The beam",
-    about: "Each candidate shows its path's log-probability. Dashed ones were dropped and ringed ones finished. The best finished path per token wins.",
+    about:
+      "Each candidate shows its path's log-probability. Dashed ones were dropped and ringed ones finished. The best finished path per token wins.",
     drawing: svg(left(tree.length), ROW * Math.max(...tree.map((nodes) => nodes.length)), "The beam", parts),
     table: [["step", "place", "parent", "token", "logprob", "fate"], ...rows],
   });

@@ -24,7 +24,9 @@ export function cells(matrix, scale, attributes) {
     "g",
     { "shape-rendering": "crispEdges", ...attributes },
     s("rect", { class: "ground", width: matrix[0].length, height: matrix.length }),
-    [...paths].map(([shade, d]) => s("path", { class: shade < 0 ? "low" : "high", d, "fill-opacity": Math.abs(shade) / SHADES })),
+    [...paths].map(([shade, d]) =>
+      s("path", { class: shade < 0 ? "low" : "high", d, "fill-opacity": Math.abs(shade) / SHADES }),
+    ),
   );
 }
 

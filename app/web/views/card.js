@@ -7,17 +7,40 @@ const inline = (text) => text.split("`").map((part, index) => (index % 2 ? h("co
 function block(text) {
   const lines = text.split("\n");
   if (text.startsWith("#")) return h("h3", null, inline(text.replace(/^#+ */, "")));
-  if (text.startsWith("- ")) return h("ul", null, text.slice(2).split("\n- ").map((item) => h("li", null, inline(item))));
+  if (text.startsWith("- "))
+    return h(
+      "ul",
+      null,
+      text
+        .slice(2)
+        .split("\n- ")
+        .map((item) => h("li", null, inline(item))),
+    );
   if (!text.startsWith("|")) return h("p", null, inline(text));
   const rows = lines.filter((line) => !/^[|:\- ]+$/.test(line)).map((line) => line.split("|").slice(1, -1));
-  return h("table", { class: "ruled" }, rows.map((cells, row) => h("tr", null, cells.map((cell) => h(row ? "td" : "th", null, inline(cell))))));
+  return h(
+    "table",
+    { class: "ruled" },
+    rows.map((cells, row) =>
+      h(
+        "tr",
+        null,
+        cells.map((cell) => h(row ? "td" : "th", null, inline(cell))),
+      ),
+    ),
+  );
 }
 
 export const modelCard = (markdown) =>
   h(
     "article",
     { class: "card prose" },
-    markdown.replaceAll("\r", "").split(/^```.*$/m).map((part, index) =>
-      index % 2 ? h("pre", { tabindex: 0 }, part.trim()) : part.split(/\n{2,}/).map((text) => text.trim() && block(text.trim())),
-    ),
+    markdown
+      .replaceAll("\r", "")
+      .split(/^```.*$/m)
+      .map((part, index) =>
+        index % 2
+          ? h("pre", { tabindex: 0 }, part.trim())
+          : part.split(/\n{2,}/).map((text) => text.trim() && block(text.trim())),
+      ),
   );

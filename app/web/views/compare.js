@@ -6,21 +6,46 @@ import { translationLine } from "../core/tokens.js";
 import { lineChart } from "../figures/chart.js";
 import { influenceMap, influenceOf } from "./influence.js";
 
-const COUNTERPARTS = { rnnsearch: "rnnencdec", rnnencdec: "rnnsearch", "tutorial-attention": "tutorial-plain", "tutorial-plain": "tutorial-attention" };
+const COUNTERPARTS = {
+  rnnsearch: "rnnencdec",
+  rnnencdec: "rnnsearch",
+  "tutorial-attention": "tutorial-plain",
+  "tutorial-plain": "tutorial-attention",
+};
 
 function byLength(details) {
-  const corpora = Object.keys(details[0].evaluation).filter((name) => details.every((each) => each.evaluation[name]?.by_length));
-  if (!corpora.length) return empty("These two have no saved scores on a common test set. Run vitrail evaluate --save with both models.");
+  const corpora = Object.keys(details[0].evaluation).filter((name) =>
+    details.every((each) => each.evaluation[name]?.by_length),
+  );
+  if (!corpora.length)
+    return empty("These two have no saved scores on a common test set. Run vitrail evaluate --save with both models.");
   const corpus = corpora.includes(state.corpus) ? state.corpus : corpora[0];
   const groupsOf = (detail) => detail.evaluation[corpus].by_length;
-  const series = details.map((each) => ({ name: each.name, values: groupsOf(each).map((group) => group.bleu), bands: groupsOf(each).map((group) => group.interval) }));
-  const about = ["With 95% intervals, on ", corpora.length > 1 ? select("", corpora, corpora.indexOf(corpus), (place) => update({ corpus: corpora[place] })) : corpus];
-  return lineChart({ title: "BLEU by length", about, axis: "source words", labels: groupsOf(details[0]).map((group) => group.words), series, width: room(2) });
+  const series = details.map((each) => ({
+    name: each.name,
+    values: groupsOf(each).map((group) => group.bleu),
+    bands: groupsOf(each).map((group) => group.interval),
+  }));
+  const about = [
+    "With 95% intervals, on ",
+    corpora.length > 1
+      ? select("", corpora, corpora.indexOf(corpus), (place) => update({ corpus: corpora[place] }))
+      : corpus,
+  ];
+  return lineChart({
+    title: "BLEU by length",
+    about,
+    axis: "source words",
+    labels: groupsOf(details[0]).map((group) => group.words),
+    series,
+    width: room(2),
+  });
 }
 
 export async function compareView({ request, model, models, signal }) {
   const others = models.filter((each) => each !== model && String(each.languages) === String(model.languages));
-  if (!others.length) return empty("No other served model translates these languages. Train one with vitrail train --twin.");
+  if (!others.length)
+    return empty("No other served model translates these languages. Train one with vitrail train --twin.");
   const wanted = [state.other, `${model.name}-fixed`, model.name.replace(/-fixed$/, ""), COUNTERPARTS[model.name]];
   const other = wanted.map((name) => others.find((each) => each.name === name)).find(Boolean) ?? others[0];
   const pair = [model, other];
@@ -31,8 +56,16 @@ export async function compareView({ request, model, models, signal }) {
   const high = Math.max(1e-6, ...sentences.flatMap((each) => each.influence.flat()));
   const names = others.map((each) => each.name);
   return stack(
-    h("div", null, select(`Compare ${model.name} with`, names, others.indexOf(other), (place) => update({ other: names[place] }))),
-    columns(pair.map((each, side) => card(`${each.name}, ${each.attention ? "with" : "without"} attention`, translationLine(sentences[side])))),
+    h(
+      "div",
+      null,
+      select(`Compare ${model.name} with`, names, others.indexOf(other), (place) => update({ other: names[place] })),
+    ),
+    columns(
+      pair.map((each, side) =>
+        card(`${each.name}, ${each.attention ? "with" : "without"} attention`, translationLine(sentences[side])),
+      ),
+    ),
     columns(
       lineChart({
         title: "Influence by step",

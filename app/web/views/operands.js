@@ -20,28 +20,39 @@ class Sheet {
   }
 
   async weights(tensor, from = 0, count = 1) {
-    return (await get(`${modelPath(this.model.name)}/weights/${tensor}?rows=${from}:${from + count}`, this.signal)).values;
+    return (await get(`${modelPath(this.model.name)}/weights/${tensor}?rows=${from}:${from + count}`, this.signal))
+      .values;
   }
 
   products(what, left, right, name = (index) => `unit ${index}`) {
     const terms = left.map((value, index) => value * right[index]);
     const total = this.write(`${what}, ${terms.length} products; the largest:`, sum(terms));
     const largest = range(terms.length).sort((a, b) => Math.abs(terms[b]) - Math.abs(terms[a]));
-    for (const i of largest.slice(0, LARGEST_TERMS)) this.write(`${name(i)}: ${fixed(left[i])} × ${fixed(right[i])}`, terms[i], "term");
+    for (const i of largest.slice(0, LARGEST_TERMS))
+      this.write(`${name(i)}: ${fixed(left[i])} × ${fixed(right[i])}`, terms[i], "term");
     return total;
   }
 
   async linear(what, layer, row, x, biasLayer = layer) {
     const hasBias = `${biasLayer}.bias` in this.model.tensors;
-    const [[weights], [bias]] = await Promise.all([this.weights(`${layer}.weight`, row), hasBias ? this.weights(`${biasLayer}.bias`, row) : [0]]);
+    const [[weights], [bias]] = await Promise.all([
+      this.weights(`${layer}.weight`, row),
+      hasBias ? this.weights(`${biasLayer}.bias`, row) : [0],
+    ]);
     return this.products(what, weights, x) + (hasBias ? this.write("its bias", bias) : 0);
   }
 
   async norm(layer, vector, unit) {
     if (!layer) return vector[unit];
-    const [[gain], [bias]] = await Promise.all([this.weights(`${layer}.weight`, unit), this.weights(`${layer}.bias`, unit)]);
+    const [[gain], [bias]] = await Promise.all([
+      this.weights(`${layer}.weight`, unit),
+      this.weights(`${layer}.bias`, unit),
+    ]);
     const mean = this.write("the mean of all units", sum(vector) / vector.length);
-    const spread = this.write("their standard deviation", Math.sqrt(sum(vector.map((x) => (x - mean) ** 2)) / vector.length + 1e-5));
+    const spread = this.write(
+      "their standard deviation",
+      Math.sqrt(sum(vector.map((x) => (x - mean) ** 2)) / vector.length + 1e-5),
+    );
     return ((vector[unit] - mean) / spread) * this.write("the norm's gain", gain) + this.write("the norm's bias", bias);
   }
 }
@@ -54,12 +65,17 @@ async function gate({ sheet, point, unit, now, before }) {
   const fromInput = await sheet.linear("W x", point.weights[0], row, now(point.inputs[0]));
   const fromState = await sheet.linear("U s", point.weights[1], row, before(point.inputs[1]));
   if (kind !== "candidate") return sigmoid(sheet.write("their sum", fromInput + fromState));
-  return Math.tanh(sheet.write("W x + r × U s", fromInput + sheet.write("the reset gate r", now(point.inputs[2])[unit]) * fromState));
+  return Math.tanh(
+    sheet.write("W x + r × U s", fromInput + sheet.write("the reset gate r", now(point.inputs[2])[unit]) * fromState),
+  );
 }
 
 function blend({ sheet, point: { inputs }, unit, now, before }) {
   const update = sheet.write("the update gate z", now(inputs[0])[unit]);
-  return (1 - update) * sheet.write("the candidate n", now(inputs[1])[unit]) + update * sheet.write("the old state s", before(inputs[2])[unit]);
+  return (
+    (1 - update) * sheet.write("the candidate n", now(inputs[1])[unit]) +
+    update * sheet.write("the old state s", before(inputs[2])[unit])
+  );
 }
 
 function copy({ sheet, point: { inputs }, unit, before }) {
@@ -69,9 +85,15 @@ function copy({ sheet, point: { inputs }, unit, before }) {
 
 function stacked({ sheet, point, unit, now, shape }) {
   const directions = shape.bidirectional ? 2 : 1;
-  const layers = range(point.inputs.length / directions).map((layer) => point.inputs.slice(layer * directions, (layer + 1) * directions).flatMap((name) => now(name)));
+  const layers = range(point.inputs.length / directions).map((layer) =>
+    point.inputs.slice(layer * directions, (layer + 1) * directions).flatMap((name) => now(name)),
+  );
   layers.forEach((states, layer) => sheet.write(`layer ${layer}'s state`, states[unit]));
-  return sheet.norm(point.weights[0], layers[0].map((_, place) => sum(layers.map((states) => states[place]))), unit);
+  return sheet.norm(
+    point.weights[0],
+    layers[0].map((_, place) => sum(layers.map((states) => states[place]))),
+    unit,
+  );
 }
 
 function finalStates({ sentence, shape }) {
@@ -81,50 +103,95 @@ function finalStates({ sentence, shape }) {
 
 // The first pattern that matches a point's name says how it is made.
 const RULES = [
-  [/embedding$/, async ({ sheet, point, unit, row, step, sentence, shape }) => {
-    const id = point.axes[0] === "source" ? sentence.source_tokens[row].id : (sentence.target_tokens[step - 1]?.id ?? START);
-    const [vector] = await sheet.weights(`${point.weights[0]}.weight`, id);
-    return sheet.write(`row ${id} of the table`, vector[unit]) * (shape.tied ? sheet.write("sqrt(size)", Math.sqrt(point.size)) : 1);
-  }],
+  [
+    /embedding$/,
+    async ({ sheet, point, unit, row, step, sentence, shape }) => {
+      const id =
+        point.axes[0] === "source" ? sentence.source_tokens[row].id : (sentence.target_tokens[step - 1]?.id ?? START);
+      const [vector] = await sheet.weights(`${point.weights[0]}.weight`, id);
+      return (
+        sheet.write(`row ${id} of the table`, vector[unit]) *
+        (shape.tied ? sheet.write("sqrt(size)", Math.sqrt(point.size)) : 1)
+      );
+    },
+  ],
   [/(reset|update|candidate)$/, gate],
-  [/initial_state$/, async (given) => {
-    const { sheet, point, unit, shape } = given;
-    const summary = finalStates(given)[Number(shape.bidirectional)];
-    return shape.bridge ? Math.tanh(await sheet.linear("W h", point.weights[0], unit, summary)) : sheet.write("the last annotation", summary[unit]);
-  }],
+  [
+    /initial_state$/,
+    async (given) => {
+      const { sheet, point, unit, shape } = given;
+      const summary = finalStates(given)[Number(shape.bidirectional)];
+      return shape.bridge
+        ? Math.tanh(await sheet.linear("W h", point.weights[0], unit, summary))
+        : sheet.write("the last annotation", summary[unit]);
+    },
+  ],
   [/(query_state|cell\.input|layers\.0\.input)$/, copy],
   [/\.state$/, blend],
   [/(input|annotations)$/, stacked],
-  [/(query|keys)$/, ({ sheet, point, unit, now }) => sheet.linear(point.formula, point.weights[0], unit, now(point.inputs[0]))],
-  [/sum$/, ({ sheet, point, unit, now }) => sheet.write("W q", now(point.inputs[0])[unit]) + sheet.write("U h[j]", now(point.inputs[1])[unit])],
+  [
+    /(query|keys)$/,
+    ({ sheet, point, unit, now }) => sheet.linear(point.formula, point.weights[0], unit, now(point.inputs[0])),
+  ],
+  [
+    /sum$/,
+    ({ sheet, point, unit, now }) =>
+      sheet.write("W q", now(point.inputs[0])[unit]) + sheet.write("U h[j]", now(point.inputs[1])[unit]),
+  ],
   [/tanh$/, ({ sheet, point, unit, now }) => Math.tanh(sheet.write("W q + U h[j]", now(point.inputs[0])[unit]))],
-  [/scores$/, async ({ sheet, point, unit, now, shape }) =>
-    sheet.products("v · tanh", await sheet.weights(point.weights[0], 0, shape.attention_size), now(point.inputs[0], unit))],
-  [/weights$/, ({ sheet, point, unit, now }) => {
-    const scores = now(point.inputs[0]);
-    const best = Math.max(...scores);
-    sheet.write("this score", scores[unit]);
-    sheet.write("the best score", best);
-    const own = sheet.write("exp(score − best)", Math.exp(scores[unit] - best));
-    return own / sheet.write("the same, summed over the source", sum(scores.map((score) => Math.exp(score - best))));
-  }],
-  [/context$/, (given) => {
-    const { sheet, unit, now, sentence, source } = given;
-    if (!sentence.attention) return sheet.write("the encoder's final state", finalStates(given).flat()[unit]);
-    const column = sentence.tensors["encoder.annotations"].map((annotation) => annotation[unit]);
-    return sheet.products("a[j] × h[j]", now("attention.weights"), column, (j) => source[j]);
-  }],
-  [/maxout$/, async ({ sheet, point, unit, now }) => {
-    const x = point.inputs.flatMap((name) => now(name));
-    return Math.max(await sheet.linear("first half", point.weights[0], unit, x), await sheet.linear("second half", point.weights[0], point.size + unit, x));
-  }],
-  [/readout$/, async ({ sheet, point, unit, now, shape }) => {
-    const x = now(point.inputs[0]);
-    if (shape.readout === "tanh") return Math.tanh(await sheet.linear("W s", point.weights[0], unit, x));
-    sheet.write(`${point.inputs[0]}[${unit}]`, x[unit]);
-    return sheet.norm(point.weights[0], x, unit);
-  }],
-  [/logits$/, ({ sheet, point, unit, now }) => sheet.linear("this token's row · t", point.weights[0], unit, now(point.inputs[0]), point.weights.at(-1))],
+  [
+    /scores$/,
+    async ({ sheet, point, unit, now, shape }) =>
+      sheet.products(
+        "v · tanh",
+        await sheet.weights(point.weights[0], 0, shape.attention_size),
+        now(point.inputs[0], unit),
+      ),
+  ],
+  [
+    /weights$/,
+    ({ sheet, point, unit, now }) => {
+      const scores = now(point.inputs[0]);
+      const best = Math.max(...scores);
+      sheet.write("this score", scores[unit]);
+      sheet.write("the best score", best);
+      const own = sheet.write("exp(score − best)", Math.exp(scores[unit] - best));
+      return own / sheet.write("the same, summed over the source", sum(scores.map((score) => Math.exp(score - best))));
+    },
+  ],
+  [
+    /context$/,
+    (given) => {
+      const { sheet, unit, now, sentence, source } = given;
+      if (!sentence.attention) return sheet.write("the encoder's final state", finalStates(given).flat()[unit]);
+      const column = sentence.tensors["encoder.annotations"].map((annotation) => annotation[unit]);
+      return sheet.products("a[j] × h[j]", now("attention.weights"), column, (j) => source[j]);
+    },
+  ],
+  [
+    /maxout$/,
+    async ({ sheet, point, unit, now }) => {
+      const x = point.inputs.flatMap((name) => now(name));
+      return Math.max(
+        await sheet.linear("first half", point.weights[0], unit, x),
+        await sheet.linear("second half", point.weights[0], point.size + unit, x),
+      );
+    },
+  ],
+  [
+    /readout$/,
+    async ({ sheet, point, unit, now, shape }) => {
+      const x = now(point.inputs[0]);
+      if (shape.readout === "tanh") return Math.tanh(await sheet.linear("W s", point.weights[0], unit, x));
+      sheet.write(`${point.inputs[0]}[${unit}]`, x[unit]);
+      return sheet.norm(point.weights[0], x, unit);
+    },
+  ],
+  [
+    /logits$/,
+    ({ sheet, point, unit, now }) =>
+      sheet.linear("this token's row · t", point.weights[0], unit, now(point.inputs[0]), point.weights.at(-1)),
+  ],
 ];
 
 /** `given` holds the point, the number's place, and `now` and `before`, which look up other points. */

@@ -12,7 +12,8 @@ const SHOWN = 5;
 /** Reads a trace whose step axis begins at `firstStep`. */
 function lookUp({ points, sentence, step, firstStep }, point, row) {
   const axesOf = (name) => points.find((each) => each.name === name).axes;
-  const atStep = (name, when) => (axesOf(name)[0] === "step" ? sentence.tensors[name][when - firstStep] : sentence.tensors[name]);
+  const atStep = (name, when) =>
+    axesOf(name)[0] === "step" ? sentence.tensors[name][when - firstStep] : sentence.tensors[name];
   const isMatrix = (name) => axesOf(name).at(-2) === "source";
   const now = (name, position = row) => (isMatrix(name) ? atStep(name, step)[position] : atStep(name, step));
 
@@ -29,8 +30,20 @@ function frame(point, shape, ...children) {
   return h(
     "section",
     { class: "card point", "data-point": point.name },
-    h("div", { class: "bar" }, h("h3", null, point.stage && h("span", { class: "badge" }, point.stage), point.name), h("code", { class: "note" }, shape)),
-    h("p", { class: "formula" }, point.formula.replaceAll(" * ", " × ").split(/_(\w)/).map((part, place) => (place % 2 ? h("sub", null, part) : part))),
+    h(
+      "div",
+      { class: "bar" },
+      h("h3", null, point.stage && h("span", { class: "badge" }, point.stage), point.name),
+      h("code", { class: "note" }, shape),
+    ),
+    h(
+      "p",
+      { class: "formula" },
+      point.formula
+        .replaceAll(" * ", " × ")
+        .split(/_(\w)/)
+        .map((part, place) => (place % 2 ? h("sub", null, part) : part)),
+    ),
     note(point.meaning),
     children,
   );
@@ -44,7 +57,15 @@ function chosenIn(point) {
 
 function explain(element, context, point, [row, unit], title) {
   remember({ number: `${point.name}:${row}:${unit}` });
-  const given = { ...context, ...lookUp(context, point, row), point, row, unit, title, source: labelsOf(context.sentence).source };
+  const given = {
+    ...context,
+    ...lookUp(context, point, row),
+    point,
+    row,
+    unit,
+    title,
+    source: labelsOf(context.sentence).source,
+  };
   show(element, (signal) => operands(given, signal));
 }
 
@@ -58,16 +79,27 @@ export function pointCard(context, point) {
     const first = overSource ? 0 : SHOWN * Math.floor((unit ?? 0) / SHOWN);
     const values = matrix[row].slice(first, overSource ? undefined : first + SHOWN);
     const buttons = values.map((value, place) =>
-      button([overSource && h("span", { class: "note" }, `${source[place]} `), fixed(value)], () => pick(row, first + place), {
-        class: "number",
-        "data-key": `${point.name}:${first + place}`,
-        "data-value": value,
-        "aria-pressed": String(first + place === unit),
-      }),
+      button(
+        [overSource && h("span", { class: "note" }, `${source[place]} `), fixed(value)],
+        () => pick(row, first + place),
+        {
+          class: "number",
+          "data-key": `${point.name}:${first + place}`,
+          "data-value": value,
+          "aria-pressed": String(first + place === unit),
+        },
+      ),
     );
-    const rows = point.axes.at(-2) === "source" && select("at", source, row, (other) => (unit === undefined ? list(other) : pick(other, unit)));
+    const rows =
+      point.axes.at(-2) === "source" &&
+      select("at", source, row, (other) => (unit === undefined ? list(other) : pick(other, unit)));
     const more = !overSource && matrix[row].length > SHOWN;
-    const next = more && button("…", () => pick(row, first + SHOWN < matrix[row].length ? first + SHOWN : 0), { "aria-label": "Next units", "data-key": `${point.name}:next` });
+    const next =
+      more &&
+      button("…", () => pick(row, first + SHOWN < matrix[row].length ? first + SHOWN : 0), {
+        "aria-label": "Next units",
+        "data-key": `${point.name}:next`,
+      });
     show(numbers, () => h("div", { class: "numbers" }, rows, buttons, next));
   }
 

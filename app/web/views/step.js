@@ -27,7 +27,11 @@ export async function stepView({ request, signal }) {
   const shape = model.config.architecture;
   const [diagram, detail, encoder, position] = [h("div"), h("div"), h("div"), h("span", { class: "number" })];
   const cards = (context, pattern) =>
-    columns(points.filter((point) => pattern.test(point.name)).map((point) => (point.name === "output.logits" ? bestWordsCard : pointCard)(context, point)));
+    columns(
+      points
+        .filter((point) => pattern.test(point.name))
+        .map((point) => (point.name === "output.logits" ? bestWordsCard : pointCard)(context, point)),
+    );
 
   function go(wanted) {
     const step = Math.max(0, Math.min(target.length - 1, wanted));
@@ -43,7 +47,9 @@ export async function stepView({ request, signal }) {
       const context = { model, points, sentence: traced, step, firstStep };
       const phases = PHASES.filter(([, pattern]) => points.some((point) => pattern.test(point.name)));
       return stack(
-        note(`This step reads “${target[step - 1] ?? "<s>"}” and writes “${target[step]}”. Click any number, or any place in a strip, to see its operands.`),
+        note(
+          `This step reads “${target[step - 1] ?? "<s>"}” and writes “${target[step]}”. Click any number, or any place in a strip, to see its operands.`,
+        ),
         phases.map(([title, pattern]) => [h("h2", null, title), cards(context, pattern)]),
       );
     });
@@ -52,7 +58,13 @@ export async function stepView({ request, signal }) {
   function openLayer(layer) {
     remember({ layer });
     show(encoder, async (own) => {
-      const context = { model, points, step: 0, firstStep: 0, sentence: await trace({ ...request, points: ["encoder.*", "decoder.initial_state"] }, own) };
+      const context = {
+        model,
+        points,
+        step: 0,
+        firstStep: 0,
+        sentence: await trace({ ...request, points: ["encoder.*", "decoder.initial_state"] }, own),
+      };
       const layers = range(shape.encoder_layers).map(String);
       const pattern = new RegExp(`^encoder\\.(embedding|layers\\.${layer}\\.|annotations)|initial_state`);
       return stack(layers.length > 1 && select("Layer", layers, layer, openLayer), cards(context, pattern));
@@ -63,7 +75,11 @@ export async function stepView({ request, signal }) {
   async function play() {
     const run = (playing = playing ? null : Symbol());
     player.textContent = playing ? "Pause" : "Play";
-    for (let step = state.step === target.length - 1 ? 0 : state.step + 1; run && playing === run && !signal.aborted; step++) {
+    for (
+      let step = state.step === target.length - 1 ? 0 : state.step + 1;
+      run && playing === run && !signal.aborted;
+      step++
+    ) {
       await Promise.all([go(step), new Promise((resolve) => setTimeout(resolve, PACE))]);
       if (step >= target.length - 1 && playing === run) play();
     }
@@ -71,19 +87,49 @@ export async function stepView({ request, signal }) {
 
   const player = button("Play", play, { class: "primary" });
   const scrubber = slider("Step", target.length - 1, 0, go);
-  const onToggle = ({ target: { open } }) => (open ? openLayer(Math.max(0, Math.min(state.layer, shape.encoder_layers - 1))) : remember({ layer: -1 }));
-  const { "encoder.annotations": annotations, "decoder.initial_state": first, "decoder.state": states } = sentence.tensors;
+  const onToggle = ({ target: { open } }) =>
+    open ? openLayer(Math.max(0, Math.min(state.layer, shape.encoder_layers - 1))) : remember({ layer: -1 });
+  const {
+    "encoder.annotations": annotations,
+    "decoder.initial_state": first,
+    "decoder.state": states,
+  } = sentence.tensors;
   const width = room(2);
   go(state.step);
   return stack(
-    h("div", { class: "card row player" }, player, button("Back", () => go(state.step - 1)), button("Next", () => go(state.step + 1)), scrubber, position),
+    h(
+      "div",
+      { class: "card row player" },
+      player,
+      button("Back", () => go(state.step - 1)),
+      button("Next", () => go(state.step + 1)),
+      scrubber,
+      position,
+    ),
     diagram,
-    h("details", { open: state.layer >= 0, ontoggle: onToggle }, h("summary", null, "Inside the encoder, and the hand-over"), encoder),
+    h(
+      "details",
+      { open: state.layer >= 0, ontoggle: onToggle },
+      h("summary", null, "Inside the encoder, and the hand-over"),
+      encoder,
+    ),
     detail,
     h("h2", null, "The hidden states"),
     columns(
-      stateMap({ title: "Encoder states", about: "One annotation for each source token.", rows: source, values: annotations, width }),
-      stateMap({ title: "Decoder states", about: "The state that wrote each token.", rows: target, values: states, width }),
+      stateMap({
+        title: "Encoder states",
+        about: "One annotation for each source token.",
+        rows: source,
+        values: annotations,
+        width,
+      }),
+      stateMap({
+        title: "Decoder states",
+        about: "The state that wrote each token.",
+        rows: target,
+        values: states,
+        width,
+      }),
     ),
     columns(
       statePath({ title: "The encoder's path", labels: source, states: annotations, width }),

@@ -11,8 +11,14 @@ const STRONG = 0.2;
 function chosenWeights(sentence) {
   const { alignment, attention, source_tokens: sources, target_tokens: targets } = sentence;
   if (alignment) {
-    const within = ([start, end]) => range(targets.length).filter((i) => targets[i].span?.[1] > start && targets[i].span[0] < end);
-    return { rows: alignment.target_words, columns: alignment.source_words, values: alignment.weights, tokens: alignment.target_spans.map(within) };
+    const within = ([start, end]) =>
+      range(targets.length).filter((i) => targets[i].span?.[1] > start && targets[i].span[0] < end);
+    return {
+      rows: alignment.target_words,
+      columns: alignment.source_words,
+      values: alignment.weights,
+      tokens: alignment.target_spans.map(within),
+    };
   }
   if (state.unit === "pieces") {
     const { source, target } = labelsOf(sentence);
@@ -20,12 +26,19 @@ function chosenWeights(sentence) {
   }
   const [across, down] = [wordsOf(sources, sentence.text), wordsOf(targets, sentence.translation)];
   const labels = (words) => words.map((word) => word.label);
-  return { rows: labels(down), columns: labels(across), values: mergeAttention(attention, across, down), tokens: down.map((word) => word.members) };
+  return {
+    rows: labels(down),
+    columns: labels(across),
+    values: mergeAttention(attention, across, down),
+    tokens: down.map((word) => word.members),
+  };
 }
 
 export function translateView({ sentence, model, output }) {
   if (!model.attention) {
-    return empty(`${model.name} has no attention: it squeezes the sentence into one vector. "With and without" shows what that costs.`);
+    return empty(
+      `${model.name} has no attention: it squeezes the sentence into one vector. "With and without" shows what that costs.`,
+    );
   }
   const matrix = chosenWeights(sentence);
   const { rows, columns, values, tokens } = matrix;
@@ -35,7 +48,12 @@ export function translateView({ sentence, model, output }) {
   const isLong = 13 * columns.length + 140 > room() - 394; // the heat map needs the whole width
   const beside = room() > 800 && !isLong ? room() - 394 : room();
 
-  const lines = links({ title: "Links", about: "Point at a word, or tab to it, to light up its partners.", ...matrix, width: isShort ? room() : Math.min(room(), isLong ? 440 : 342) });
+  const lines = links({
+    title: "Links",
+    about: "Point at a word, or tab to it, to light up its partners.",
+    ...matrix,
+    width: isShort ? room() : Math.min(room(), isLong ? 440 : 342),
+  });
   const map = heatMap({
     title: isAligned ? "Word alignment" : "Attention",
     about: isAligned
@@ -54,15 +72,28 @@ export function translateView({ sentence, model, output }) {
       sentence.repairs.length > 0 && note(`Vitrail ${sentence.repairs.join(", and ")}.`),
       sentence.truncated && note("The length limit cut this translation."),
     ),
-    isShort ? [lines, sideBySide(map, detail)] : isLong ? [map, sideBySide(lines, detail)] : sideBySide(stack(map, detail), lines),
+    isShort
+      ? [lines, sideBySide(map, detail)]
+      : isLong
+        ? [map, sideBySide(lines, detail)]
+        : sideBySide(stack(map, detail), lines),
   );
 
   function describe(side, index) {
-    const partners = side === "t" ? values[index].map((value, j) => [columns[j], value]) : values.map((row, i) => [rows[i], row[index]]);
-    const title = side === "t" ? `“${rows[index]}” ${isAligned ? "translates" : "looked at"}` : `“${columns[index]}” ${isAligned ? "became" : "was looked at by"}`;
+    const partners =
+      side === "t"
+        ? values[index].map((value, j) => [columns[j], value])
+        : values.map((row, i) => [rows[i], row[index]]);
+    const title =
+      side === "t"
+        ? `“${rows[index]}” ${isAligned ? "translates" : "looked at"}`
+        : `“${columns[index]}” ${isAligned ? "became" : "was looked at by"}`;
     const chance = side === "t" && Math.exp(sum(tokens[index].map((i) => sentence.target_tokens[i].logprob)));
     const strongest = partners.sort((a, b) => b[1] - a[1]).slice(0, 5);
-    detail.replaceChildren(card(title, meter(strongest), chance && note(`The model gave this word a probability of ${percent(chance)}.`)), doubts);
+    detail.replaceChildren(
+      card(title, meter(strongest), chance && note(`The model gave this word a probability of ${percent(chance)}.`)),
+      doubts,
+    );
   }
 
   function light(side, index) {
@@ -70,24 +101,34 @@ export function translateView({ sentence, model, output }) {
     const isPartner = (place) => (side === "t" ? values[index][place] : values[place][index]) >= STRONG;
     view.classList.toggle("focused", side !== null);
     for (const { dataset, classList } of view.querySelectorAll("[data-s], [data-t]")) {
-      classList.toggle("lit", side !== null && (side in dataset ? Number(dataset[side]) === index : isPartner(dataset[other])));
+      classList.toggle(
+        "lit",
+        side !== null && (side in dataset ? Number(dataset[side]) === index : isPartner(dataset[other])),
+      );
     }
     const litRows = side === null ? [] : side === "t" ? [index] : range(rows.length).filter(isPartner);
     for (const { dataset, classList } of output.querySelectorAll(".current [data-token]")) {
-      classList.toggle("lit", litRows.some((row) => tokens[row].includes(Number(dataset.token))));
+      classList.toggle(
+        "lit",
+        litRows.some((row) => tokens[row].includes(Number(dataset.token))),
+      );
     }
     if (side !== null) describe(side, index);
   }
 
   function point({ target }) {
     const { s, t, token } = target.dataset;
-    const row = t ?? (token && target.closest(".current") ? tokens.findIndex((members) => members.includes(Number(token))) : -1);
+    const row =
+      t ?? (token && target.closest(".current") ? tokens.findIndex((members) => members.includes(Number(token))) : -1);
     if (row >= 0) light("t", Number(row));
     else if (s) light("s", Number(s));
     else if (view.classList.contains("focused")) light(null);
   }
 
-  const chances = rows.map((label, row) => [label, Math.exp(sum(tokens[row].map((i) => sentence.target_tokens[i].logprob)))]);
+  const chances = rows.map((label, row) => [
+    label,
+    Math.exp(sum(tokens[row].map((i) => sentence.target_tokens[i].logprob))),
+  ]);
   const doubts = card("Where the model was least sure", meter(chances.toSorted((a, b) => a[1] - b[1]).slice(0, 4)));
   for (const element of [view, output]) {
     element.addEventListener("pointerover", point);

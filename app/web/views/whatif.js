@@ -12,11 +12,15 @@ const TREE_BEAM = 4;
 // An empty prefix gives the network's own output, with no repairs, as every experiment here does.
 const untouched = (request, signal) => trace({ ...request, prefix: "" }, signal);
 
-const beforeAndAfter = (before, after) => columns(card("Before", translationLine(before)), card("After", translationLine(after, before)));
+const beforeAndAfter = (before, after) =>
+  columns(card("Before", translationLine(before)), card("After", translationLine(after, before)));
 
 async function choose({ request, signal }) {
   const prefix = state.prefix.split(",").filter(Boolean).map(Number);
-  const [before, changed] = await Promise.all([untouched(request, signal), prefix.length > 0 && trace({ ...request, prefix_ids: prefix }, signal)]);
+  const [before, changed] = await Promise.all([
+    untouched(request, signal),
+    prefix.length > 0 && trace({ ...request, prefix_ids: prefix }, signal),
+  ]);
   const after = changed || before;
   const ids = after.target_tokens.map((token) => token.id);
   const steps = after.target_tokens.map((token, step) =>
@@ -36,7 +40,12 @@ async function choose({ request, signal }) {
     changed && beforeAndAfter(before, after),
     card(
       "The five likeliest tokens at each step",
-      h("div", { class: "bar" }, note("Pick another, and the model goes on from there."), changed && button("Undo all", () => update({ prefix: "" }))),
+      h(
+        "div",
+        { class: "bar" },
+        note("Pick another, and the model goes on from there."),
+        changed && button("Undo all", () => update({ prefix: "" })),
+      ),
       h("div", { class: "choices" }, steps),
     ),
   ];
@@ -56,7 +65,12 @@ async function force({ request, signal }) {
     update({ target: event.target.elements.reference.value });
   };
   const field = h("input", { name: "reference", value: state.target, "data-key": "reference", class: "word" });
-  const form = h("form", { class: "card row", onsubmit }, h("label", { class: "grow" }, "Reference", field), h("button", { class: "primary" }, "Score it"));
+  const form = h(
+    "form",
+    { class: "card row", onsubmit },
+    h("label", { class: "grow" }, "Reference", field),
+    h("button", { class: "primary" }, "Score it"),
+  );
   if (!state.target.trim()) return [form, empty("Type a translation, to see where it surprises the model.")];
   const forced = await trace({ ...request, target: state.target }, signal);
   const { target } = labelsOf(forced);
@@ -67,14 +81,27 @@ async function force({ request, signal }) {
       h("td", { class: "word" }, h("span", { class: "shaded", "--doubt": 1 - Math.exp(logprob) }, target[step])),
       h("td", { class: "number" }, percent(Math.exp(logprob))),
       h("td", { class: "number" }, fixed(-logprob, 2)),
-      h("td", { class: Math.exp(logprob) > SURPRISING && "note" }, best.id !== id && `${bare(best.text)} (${percent(Math.exp(best.logprob))})`),
+      h(
+        "td",
+        { class: Math.exp(logprob) > SURPRISING && "note" },
+        best.id !== id && `${bare(best.text)} (${percent(Math.exp(best.logprob))})`,
+      ),
     ),
   );
-  const head = h("tr", null, ["Token", "Probability", "Surprise", "It expected"].map((title, place) => h("th", { class: place % 3 > 0 && "right" }, title)));
+  const head = h(
+    "tr",
+    null,
+    ["Token", "Probability", "Surprise", "It expected"].map((title, place) =>
+      h("th", { class: place % 3 > 0 && "right" }, title),
+    ),
+  );
   return [
     form,
     card("Yours", translationLine(forced), note(verdict(forced.diagnosis))),
-    columns(card("Token by token", h("table", { class: "ruled" }, head, rows)), forced.attention && attentionMap(forced, { title: "Attention, forced" })),
+    columns(
+      card("Token by token", h("table", { class: "ruled" }, head, rows)),
+      forced.attention && attentionMap(forced, { title: "Attention, forced" }),
+    ),
   ];
 }
 
@@ -101,8 +128,17 @@ async function edit({ request, model, signal }) {
     ),
     beforeAndAfter(before, after),
     columns(
-      attentionMap(before, { title: "Attention before", about: "Click a cell to choose its step and its source token.", ringed: step, onpick }),
-      attentionMap(after, { title: "Attention after", about: "The ringed row was edited; decoding went on from it.", ringed: step }),
+      attentionMap(before, {
+        title: "Attention before",
+        about: "Click a cell to choose its step and its source token.",
+        ringed: step,
+        onpick,
+      }),
+      attentionMap(after, {
+        title: "Attention after",
+        about: "The ringed row was edited; decoding went on from it.",
+        ringed: step,
+      }),
     ),
   ];
 }
@@ -113,13 +149,19 @@ async function beam({ request, signal }) {
   const rows = [found, ...found.alternatives].map((each) =>
     h("tr", null, h("td", { class: "word" }, each.translation), h("td", { class: "number" }, fixed(each.logprob, 2))),
   );
-  return [beamTree(found.tree, found.target_tokens), card(`What a beam of ${width} finished, with log-probabilities`, h("table", { class: "ruled" }, rows))];
+  return [
+    beamTree(found.tree, found.target_tokens),
+    card(`What a beam of ${width} finished, with log-probabilities`, h("table", { class: "ruled" }, rows)),
+  ];
 }
 
 async function influence({ request, signal }) {
   const sentence = await influenceOf(request, signal);
   const about = "Where the decoder looked. An annotation also carries its neighbours, so looking is not depending.";
-  return columns(sentence.attention && attentionMap(sentence, { title: "Attention", about }), influenceMap(sentence, "Influence"));
+  return columns(
+    sentence.attention && attentionMap(sentence, { title: "Attention", about }),
+    influenceMap(sentence, "Influence"),
+  );
 }
 
 const EXPERIMENTS = {
@@ -136,7 +178,11 @@ export async function whatIfView(context) {
   // A failed experiment must leave the way to the others open.
   const content = await EXPERIMENTS[value][1](context).catch((error) => [
     h("p", { class: "error", role: "alert" }, error.message),
-    h("div", null, button("Start again", () => update({ prefix: "", target: "", step: 0, position: 0 }))),
+    h(
+      "div",
+      null,
+      button("Start again", () => update({ prefix: "", target: "", step: 0, position: 0 })),
+    ),
   ]);
   return stack(h("div", null, toggle("experiment", names, { value })), content);
 }

@@ -1,0 +1,28 @@
+"""Run the benchmarks on an otherwise idle machine: make bench"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks.growth import growth
+from benchmarks.inputs import Inputs
+from benchmarks.kernels import kernels
+from benchmarks.service import page, service, soak
+from benchmarks.side_by_side import batch, beam, single, training
+from vitrail.model.speed.machine import keep_freed_memory
+
+PARTS = {part.__name__: part for part in (batch, single, beam, training, service, kernels, page, growth, soak)}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--data", type=Path, required=True, help="the data folder of docs/experiments.md")
+parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+parser.add_argument("--runs", type=int, default=3)
+parser.add_argument("--training-pairs", type=int, default=30_000)
+arguments = parser.parse_args()
+
+keep_freed_memory()
+with tempfile.TemporaryDirectory() as folder:
+    inputs = Inputs(arguments.data, Path(folder), arguments.training_pairs)
+    inputs.write_for_peers()
+    for name in arguments.only:
+        PARTS[name](inputs, arguments.runs)

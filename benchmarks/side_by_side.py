@@ -1,0 +1,112 @@
+"""Target tokens a second, for Vitrail and the peers in turn. Loading is never counted."""
+
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.inputs import Inputs
+from benchmarks.installing import python_of, tuned_environment
+from tools.server import VITRAIL, serving
+from vitrail.model.checkpoint import Folder
+
+Measure = Callable[[], float]
+
+_DRIVERS = {"joeynmt": "joey", "opennmt": "opennmt", "marian": "marian", "ctranslate2": "ctranslate"}
+_DECODERS = ("opennmt", "marian", "ctranslate2")
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def batch(inputs: Inputs, runs: int) -> None:
+    with serving() as server:
+
+        def over_http() -> float:
+            body = {"texts": inputs.many, "include": []}
+            return inputs.many_tokens / seconds(
+                lambda: server.client.post("/translate/batch", json=body).raise_for_status()
+            )
+
+        ours = {"POST /translate/batch": over_http, "vitrail translate": lambda: _through_the_command(inputs)}
+        _compare("Greedy, many sentences", ours, _peers(inputs, "batch", _DECODERS), runs)
+
+
+def single(inputs: Inputs, runs: int) -> None:
+    tokens, translate = inputs.tokens(inputs.few), inputs.translator.translate
+    ours = {
+        "Translator.translate": lambda: tokens / seconds(lambda: [translate(text, include=[]) for text in inputs.few])
+    }
+    _compare("Greedy, one sentence at a time", ours, _peers(inputs, "single", _DECODERS), runs)
+
+
+def beam(inputs: Inputs, runs: int) -> None:
+    tokens, translate = inputs.tokens(inputs.few, beam=5), inputs.translator.translate_batch
+    ours = {"Translator.translate_batch": lambda: tokens / seconds(lambda: translate(inputs.few, beam=5, include=[]))}
+    _compare("Beam 5", ours, _peers(inputs, "beam", _DECODERS), runs)
+
+
+def training(inputs: Inputs, runs: int) -> None:
+    corpus, dev, out = (inputs.folder / name for name in ("train.tsv", "dev.tsv", "trained"))
+    corpus.write_text("".join(f"{source}\t{target}\n" for source, target in inputs.training))
+    dev.write_text("One line is enough.\tUne ligne suffit.\n")
+
+    def train() -> float:
+        options = ["--init=en-fr", "--epochs=1", "--set=batch_tokens=3000", "--overwrite"]
+        subprocess.run(
+            [*VITRAIL, "train", corpus, "--dev", dev, "--out", out, *options], check=True, capture_output=True
+        )
+        return float(Folder(out).history()[-1]["tokens_per_second"])
+
+    _compare("Training", {"vitrail train": train}, _peers(inputs, "training", ("joeynmt",)), runs)
+
+
+def _through_the_command(inputs: Inputs) -> float:
+    with subprocess.Popen([*VITRAIL, "translate"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as run:
+        assert run.stdin is not None and run.stdout is not None
+        print("Loaded?", file=run.stdin, flush=True)
+        run.stdout.readline()
+        with ThreadPoolExecutor() as pool:
+            start = time.perf_counter()
+            pool.submit(print, *inputs.many, sep="\n", file=run.stdin, flush=True)
+            for _ in inputs.many:
+                run.stdout.readline()
+            return inputs.many_tokens / (time.perf_counter() - start)
+
+
+def _peers(inputs: Inputs, task: str, names: tuple[str, ...]) -> dict[str, Measure]:
+    def measure(name: str) -> Measure:
+        command = [python_of(name), Path(__file__).parent / "peers" / f"{_DRIVERS[name]}_driver.py", inputs.folder]
+
+        def run() -> float:
+            done = subprocess.run(
+                [*command, task], env=tuned_environment(), capture_output=True, text=True, check=False
+            )
+            if done.returncode:
+                sys.exit(f"{name} failed:\n{done.stderr[-3000:]}")
+            return float(done.stdout.split()[-1])
+
+        return run
+
+    return {name: measure(name) for name in names}
+
+
+def _compare(title: str, ours: dict[str, Measure], peers: dict[str, Measure], runs: int) -> None:
+    rounds = [{name: measure() for name, measure in (ours | peers).items()} for _ in range(runs)]
+    print(f"\n{title}: target tokens a second, median (lowest to highest) of {runs}")
+    for name in ours | peers:
+        line = f"  {name:28}{spread([each[name] for each in rounds], ',.0f')}"
+        if name in ours:
+            ratios = [each[name] / max(each[peer] for peer in peers) for each in rounds]
+            line += f"   {spread(ratios, '.2f')} x the fastest peer"
+        print(line, flush=True)
+
+
+def spread(values: list[float], form: str) -> str:
+    return f"{statistics.median(values):{form}} ({min(values):{form}} to {max(values):{form}})"
