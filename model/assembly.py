@@ -18,7 +18,7 @@ from vitrail.model.results import (
     WordAlignment,
 )
 from vitrail.model.text.markup import Marked
-from vitrail.model.text.retagging import extent_of, retag
+from vitrail.model.text.retagging import Extent, extent_of, retag
 from vitrail.model.text.rewrite import Rewrite, Span, shift
 
 Locate = Callable[[Span], Span]
@@ -72,7 +72,11 @@ def _sentence(
         diagnosis=decoded.diagnosis,
     )
     if options.alternatives:
-        sentence.alternatives = [Alternative(text, logprob) for text, logprob in decoded.alternatives]
+        untagged = Extent(source_span, [])
+        sentence.alternatives = [
+            Alternative(retag(marked, source.segment.span, untagged, Rewrite(text), None).text, logprob)
+            for text, logprob in decoded.alternatives
+        ]
     if "alignment" in options.include and decoded.alignment and reading.attention is not None:
         words = decoded.alignment.between_words(source.segment.text, output.text)
         sentence.alignment = word_alignment(words, source.segment.text, output.text, in_source, in_translation)

@@ -13,7 +13,6 @@ state.safetensors            what an unfinished training run needs to go on
 import hashlib
 import json
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -166,9 +165,13 @@ class Folder:
         with tempfile.TemporaryDirectory(prefix=f".{self.path.name}.", dir=self.path.parent) as scratch:
             staged = Folder(Path(scratch) / "new")
             staged.update(files)
-            if self.path.exists():
-                shutil.move(self.path, Path(scratch) / "old")
-            staged.path.rename(self.path)
+            old = self.path.rename(Path(scratch) / "old") if self.path.exists() else None
+            try:
+                staged.path.rename(self.path)
+            except OSError:
+                if old:
+                    old.rename(self.path)
+                raise
 
     def update(self, files: Mapping[str, bytes]) -> None:
         """Replace files in order, each all at once: a reader or a crash never meets half of one."""

@@ -49,6 +49,11 @@ def test_a_users_error_is_one_line(tmp_path, arguments, stdin, cause):
     assert re.fullmatch(rf"vitrail: .*{cause}.*\n", done.stderr)
 
 
+def test_a_port_in_use_is_one_line(client):
+    done = vitrail("serve", "--port", client.base_url.port)
+    assert re.fullmatch(r"vitrail: Cannot listen on .* already in use.*\n", done.stderr)
+
+
 def test_one_line_out_for_each_line_in():
     done = vitrail("translate", stdin="\ufeffI am cold.\r\n\nI am cold.\u2028It is raining.\n***\nI am cold.".encode())
     assert done.stdout == "J'ai froid.\r\n\nJ'ai froid.\u2028Il pleut.\n***\nJ'ai froid.\n"

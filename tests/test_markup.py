@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from vitrail.model import Translator
 from vitrail.model.errors import TooLargeError
 
 
@@ -25,6 +26,7 @@ def html(translator, text, **options):
             "<h1>I am cold.</h1><ul><li>It is raining.<li>I am cold.</ul>",
             "<h1>J'ai froid.</h1><ul><li>Il pleut.<li>J'ai froid.</ul>",
         ),
+        ("<a href=1>I am cold</a> <a href=2>It is raining</a>", "<a href=1>J'ai froid</a> <a href=2>Il pleut</a>"),
         ("I am cold.<br>It&#32;is raining.", "J'ai froid.<br>Il pleut."),
         ("He has <code>a red car</code>.", "Il a <code>a red car</code>."),
         ('He has <span translate="no">a <b>red</b> car</span>.', 'Il a <span translate="no">a <b>red</b> car</span>.'),
@@ -62,6 +64,16 @@ def test_text_never_becomes_markup(translator):
     assert re.findall(r"<[^>]*>", translation) == ["<p>", "</p>"]
     assert "&lt;script&gt;" in translation
     assert "&lt;img src=x&gt;" in translation
+
+
+def test_alternatives_are_escaped_too(translator):
+    result = translator.translate("He wrote &lt;b&gt; in <code>x</code>.", format="html", alternatives=2)
+    assert all("&lt;b&gt;" in each.translation for each in result.sentences[0].alternatives)
+    assert all("<code>x</code>" in each.translation for each in result.sentences[0].alternatives)
+
+
+def test_a_tutorial_model_loses_no_markup():
+    assert "<img src=x>" in html(Translator.load("tutorial-attention"), "I <img src=x> won.")
 
 
 def test_a_link_is_never_divided(translator):

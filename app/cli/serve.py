@@ -1,6 +1,7 @@
 """vitrail serve"""
 
 import os
+import socket
 import tempfile
 from pathlib import Path
 from typing import Annotated, Any
@@ -34,6 +35,7 @@ def serve(
         settings = Settings(**given)
     except ValidationError as error:
         raise InputError(f"Invalid setting: {first_problem(error)}.") from None
+    _check_address(settings.host, settings.port)
     # Uvicorn's access log would hold query strings. Idle connections outlast a proxy's, so that it closes first.
     server: dict[str, Any] = {"host": settings.host, "port": settings.port, "access_log": False, "ws": "none"}
     server["timeout_keep_alive"] = 75
@@ -56,3 +58,11 @@ def serve(
             timeout_worker_healthcheck=60,
             **server,
         )
+
+
+def _check_address(host: str, port: int) -> None:
+    try:
+        family, *_ = socket.getaddrinfo(host, port)[0]
+        socket.create_server((host, port), family=family).close()
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}.") from None

@@ -7,7 +7,7 @@ import regex
 
 from vitrail.model.errors import TooLargeError
 from vitrail.model.text.protected import find_protected
-from vitrail.model.text.rewrite import Replacement, Rewrite, Span
+from vitrail.model.text.rewrite import Rewrite, Span
 
 MAX_NESTING = 256
 
@@ -34,6 +34,9 @@ _HTML = regex.compile(
     """,
     regex.VERBOSE | regex.IGNORECASE | regex.DOTALL,
 )
+_VISIBLE = regex.compile(r"\S")
+# Links in a row, or inline elements with no space between them, are a menu's items rather than a sentence.
+_NEXT_ITEM = regex.compile(r"(?i:</a>\s*+<a\s)|</\w++><\w[^<>]*+>\p{Lu}")
 _EMPHASIS = regex.compile(
     r"""(?<![\w*~\\]) (?P<open>\*{1,3}+|~~) (?=\w) [^*~\n]{1,500}+ (?<=\S) (?P<close>(?P=open)) (?![\w*~])
       | (?<!!) (?P<open>\[) [^\[\]\n]{1,500}+ (?P<close>\]\([^()\s]{1,2000}+\))
@@ -75,52 +78,65 @@ def strip_emphasis(text: str) -> Marked:
 
 def strip_html(text: str) -> Marked:
     """Block tags become line ends, inline pairs vanish, and all that must not be translated becomes an atom."""
-    changes: dict[Span, str | None] = {}  # None for an atom
-    tags: list[tuple[Span, Element]] = []
-    unclosed: list[tuple[str, regex.Match[str]]] = []
-    matches = list(_HTML.finditer(text))
-    place = 0
-    while place < len(matches):
-        match, name = matches[place], (matches[place]["name"] or "").lower()
-        place += 1
-        if match["entity"]:
-            character = html.unescape(match[0])
-            changes[match.span()] = (
-                None
-                if ATOM.search(character) or (not character.isprintable() and not character.isspace())
-                else character.replace("\n", " ")
-            )
-        elif match["space"]:
-            changes[match.span()] = " "
-        elif match["comment"] or match["own"]:
-            changes[match.span()] = None
-        elif name and not match["closing"] and _is_left_alone(name, match["attributes"]):
-            end, place = _element_end(matches, place, name)
-            changes[match.start(), end] = None if _INLINE.fullmatch(name) else "\n"
-        elif not _INLINE.fullmatch(name):
-            changes[match.span()] = "\n"
-        else:
-            changes[match.span()] = None  # until its partner is found
-            if not match["closing"] and not _is_empty(name, match["attributes"]):
-                unclosed.append((name, match))
-                if len(unclosed) > MAX_NESTING:
-                    raise TooLargeError(f"The HTML nests inline tags more than {MAX_NESTING} deep.")
-            elif match["closing"] and (opening := _pop_to(unclosed, name)):
-                if text[opening.end() : min(match.start(), opening.end() + 100)].strip():
-                    divisible = name != "a" and "id" not in _attributes(opening["attributes"])
-                    element = Element(opening.span(), match.span(), divisible)
-                    tags += (opening.span(), element), (match.span(), element)
-                    changes[opening.span()] = changes[match.span()] = ""
-                else:  # an icon or an anchor: nothing inside it to follow
-                    while changes.popitem()[0] != opening.span():
-                        pass
-                    changes[opening.start(), match.end()] = None
+    return _Stripping(text).marked()
 
-    replacements: list[Replacement] = [
-        (*span, chr(_FIRST_ATOM + index % _ATOMS) if new is None else new)
-        for index, (span, new) in enumerate(changes.items())
-    ]
-    return Marked(text, Rewrite(text).replace(replacements), True, sorted(tags, key=lambda tag: tag[0]))
+
+class _Stripping:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._changes: dict[Span, str | None] = {}  # in order; None for an atom
+        self._tags: list[tuple[Span, Element]] = []
+        self._unclosed: list[tuple[str, regex.Match[str]]] = []
+
+    def marked(self) -> Marked:
+        matches, place = list(_HTML.finditer(self._text)), 0
+        while place < len(matches):
+            match, name = matches[place], (matches[place]["name"] or "").lower()
+            place += 1
+            if name and not match["closing"] and _is_left_alone(name, match["attributes"]):
+                end, place = _element_end(matches, place, name)
+                self._changes[match.start(), end] = None if _INLINE.fullmatch(name) else "\n"
+            elif _INLINE.fullmatch(name):
+                self._changes[match.span()] = None  # until its partner is found
+                (self._close if match["closing"] else self._open)(name, match)
+            else:
+                self._changes[match.span()] = _stand_in(match)
+        replacements = (
+            (*span, chr(_FIRST_ATOM + index % _ATOMS) if new is None else new)
+            for index, (span, new) in enumerate(self._changes.items())
+        )
+        tags = sorted(self._tags, key=lambda tag: tag[0])
+        return Marked(self._text, Rewrite(self._text).replace(replacements), True, tags)
+
+    def _open(self, name: str, tag: regex.Match[str]) -> None:
+        if not _is_empty(name, tag["attributes"]):
+            self._unclosed.append((name, tag))
+        if len(self._unclosed) > MAX_NESTING:
+            raise TooLargeError(f"The HTML nests inline tags more than {MAX_NESTING} deep.")
+
+    def _close(self, name: str, tag: regex.Match[str]) -> None:
+        depth = next((d for d in reversed(range(len(self._unclosed))) if self._unclosed[d][0] == name), None)
+        if depth is None:
+            return
+        opening = self._unclosed[depth][1]
+        del self._unclosed[depth:]
+        if not _VISIBLE.search(self._text, opening.end(), tag.start()):  # an icon or an anchor
+            while self._changes.popitem()[0] != opening.span():
+                pass
+            self._changes[opening.start(), tag.end()] = None
+            return
+        divisible = name != "a" and "id" not in _attributes(opening["attributes"])
+        element = Element(opening.span(), tag.span(), divisible)
+        self._tags += (opening.span(), element), (tag.span(), element)
+        self._changes[opening.span()] = ""
+        self._changes[tag.span()] = "\n" if _NEXT_ITEM.match(self._text, tag.start()) else ""
+
+
+def _stand_in(match: regex.Match[str]) -> str | None:
+    if match["entity"]:
+        character = html.unescape(match[0]).replace("\n", " ")
+        return character if character.isprintable() or character.isspace() else None
+    return " " if match["space"] else None if match["comment"] or match["own"] else "\n"
 
 
 def _attributes(text: str) -> dict[str, str]:
@@ -156,12 +172,3 @@ def _element_end(matches: list[regex.Match[str]], place: int, name: str) -> tupl
         elif not _INLINE.fullmatch(other):  # its parent has ended
             return match.start(), index
     return len(matches[0].string), len(matches)
-
-
-def _pop_to(unclosed: list[tuple[str, regex.Match[str]]], name: str) -> regex.Match[str] | None:
-    for depth in reversed(range(len(unclosed))):
-        if unclosed[depth][0] == name:
-            opening = unclosed[depth][1]
-            del unclosed[depth:]
-            return opening
-    return None

@@ -47,6 +47,9 @@ def retag(marked: Marked, plain_span: Span, extent: Extent, text: Rewrite, align
             for atom in ATOM.finditer(marked.plain.text, *plain_span)
         }
         replacements += [(*m.span(), atoms.get(m[0]) or html.escape(m[0])) for m in _ESCAPED.finditer(text.text)]
+        # A tutorial model has no guards, so its atoms follow the sentence.
+        lost = "".join(markup for atom, markup in atoms.items() if atom not in text.text)
+        replacements.append((len(text.text), len(text.text), lost))
     return text.replace(sorted(replacements, key=lambda replacement: replacement[:2]))
 
 

@@ -84,7 +84,7 @@ class Run:
     def go(self) -> bool:
         """Train to the end, or until Ctrl-C or SIGTERM; say whether the end was reached."""
         progress, last_saved = self.progress, time.monotonic()
-        if progress.step == 0 and (self.data["init"] or 0 in self.recipe.snapshots):
+        if not self.students[0].created and (self.data["init"] or 0 in self.recipe.snapshots):
             self._evaluate()
         with _stop_requests() as stop:
             while progress.step < self.steps:

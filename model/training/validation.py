@@ -17,6 +17,7 @@ from vitrail.model.training.batches import Batch
 from vitrail.model.training.learner import readouts, target_tokens
 
 _BATCH = 128
+_LOSS_ROWS = 1024
 _SAMPLES = 5
 
 
@@ -43,8 +44,8 @@ class Validation:
         loss = 0.0
         for group in groups:
             batch = Batch.of(group, network.device)
-            logits = network.decoder.output(readouts(network, batch))
-            loss += cross_entropy(logits, batch.expected, reduction="sum").item()
+            parts = zip(readouts(network, batch).split(_LOSS_ROWS), batch.expected.split(_LOSS_ROWS), strict=True)
+            loss += sum(cross_entropy(network.decoder.output(x), ids, reduction="sum").item() for x, ids in parts)
         outputs = list(chain(*(self._translate(network, [source for source, _ in group]) for group in groups)))
         samples = self._translate(network, [self._encode(sample) for sample in self._samples])
         return {
