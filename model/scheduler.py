@@ -1,7 +1,7 @@
 """Worker threads, one for each CPU, that every caller shares.
 
 Each worker runs torch on a single thread: that is faster than splitting small products, and it makes
-results repeatable. A free worker takes whatever is waiting, so nothing waits for a batch to fill.
+results repeatable. A free worker takes what is waiting, so a lone request waits for no batch to fill.
 """
 
 import atexit
@@ -25,10 +25,11 @@ from vitrail.model.speed.machine import cpu_count
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BATCH_COST = 2400  # about as many source tokens, decoded greedily
+BATCH_COST = 2000  # about as many source tokens, decoded greedily
 _WORTH_SHARING = 150  # a job that costs more is spread over the workers
 _CROWDED_SHARE = 6  # a long job takes smaller turns while short ones are about
 _CROWDED_SECONDS = 3
+_PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.002, 0.04  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +57,7 @@ class Scheduler:
         self._jobs: deque[_Job] = deque()
         self._changed = threading.Condition()
         self._closed = False
+        self._running = 0  # jobs with items in a worker's hands
         self._crowded_until = 0.0
         torch.get_num_threads()  # settles this thread's own count before the workers change the default
         self._workers = [threading.Thread(target=self._serve, daemon=True) for _ in range(workers or cpu_count())]
@@ -92,7 +94,7 @@ class Scheduler:
             if total <= _WORTH_SHARING and any(job.cost > _WORTH_SHARING for job in self._jobs):
                 self._crowded_until = time.monotonic() + _CROWDED_SECONDS
             self._jobs.append(_Job(work, costs, waiting, total, turn, [None] * len(items), len(items), future))
-            self._changed.notify(1 if total <= turn else len(self._workers))
+            self._changed.notify_all()
         return future
 
     def close(self) -> None:
@@ -107,13 +109,22 @@ class Scheduler:
     def _serve(self) -> None:
         torch.get_num_threads()
         torch.set_num_threads(1)
-        while batch := self._take():
-            self._run(batch)
+        answered = 0
+        while batch := self._take(answered):
+            answered = self._run(batch)
             del batch  # or an idle worker would keep a whole request alive
 
-    def _take(self) -> list[tuple[_Job, int, Any]]:
+    def _take(self, answered: int) -> list[tuple[_Job, int, Any]]:
         """The next job's turn, topped up with whole jobs of the same kind."""
         with self._changed:
+            self._running -= answered
+            if answered > 1:
+                # Callers who were answered together tend to come back together. Without a moment's wait,
+                # the first of them would get a batch to itself, and a whole worker.
+                self._changed.wait_for(
+                    lambda: self._closed or len(self._jobs) >= answered or self.waiting() >= BATCH_COST,
+                    min(_LONGEST_PAUSE, _PAUSE_FOR_EACH * answered),
+                )
             while not self._closed and not (self._jobs and not self._jobs[0].future.done()):
                 if self._jobs:
                     self._jobs.popleft()
@@ -121,7 +132,9 @@ class Scheduler:
                     self._changed.wait()
             if self._closed:
                 return []
+            room = -(-(len(self._jobs) + self._running) // len(self._workers))  # this worker's share of the callers
             first = self._jobs.popleft()
+            self._running += 1
             is_crowded = time.monotonic() < self._crowded_until
             turn = min(first.turn, BATCH_COST // _CROWDED_SHARE) if is_crowded else first.turn
             batch, spent = _draw(first, turn)
@@ -129,13 +142,15 @@ class Scheduler:
                 self._jobs.append(first)
                 return batch
             for job in list(self._jobs):
-                if job.work == first.work and spent + job.cost <= BATCH_COST and not job.future.done():
+                if room > 1 and job.work == first.work and spent + job.cost <= BATCH_COST and not job.future.done():
+                    room, self._running = room - 1, self._running + 1
                     self._jobs.remove(job)
                     more, cost = _draw(job, job.cost)
                     batch, spent = batch + more, spent + cost
             return batch
 
-    def _run(self, batch: list[tuple[_Job, int, Any]]) -> None:
+    def _run(self, batch: list[tuple[_Job, int, Any]]) -> int:
+        """Returns how many jobs shared the batch."""
         jobs = list(dict.fromkeys(job for job, _, _ in batch))
         try:
             results = jobs[0].work([item for _, _, item in batch])
@@ -146,7 +161,7 @@ class Scheduler:
             else:
                 with suppress(InvalidStateError):
                     jobs[0].future.set_exception(error)
-            return
+            return len(jobs)
         with self._changed:
             for (job, place, _), result in zip(batch, results, strict=True):
                 if isinstance(result, Again):
@@ -161,6 +176,7 @@ class Scheduler:
         for job in finished:
             with suppress(InvalidStateError):  # cancelled meanwhile
                 job.future.set_result(job.results)
+        return len(jobs)
 
 
 def _draw(job: _Job, budget: int) -> tuple[list[tuple[_Job, int, Any]], int]:

@@ -8,6 +8,7 @@ from vitrail.model.network.network import Network
 from vitrail.model.speed.kernels import LEVELS, Kernel, best_kernel
 
 _TINY = 1e-12
+_ROWS_AT_ONCE = 1024  # keeps loading from doubling the memory in use
 
 
 def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
@@ -16,9 +17,12 @@ def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
     AVX2 adds each two neighbouring products in 16 bits. Scaling so that neighbouring weights sum to at
     most 128 keeps that from saturating, for about half a bit of precision.
     """
-    neighbours = weight[:, :-1:2] + weight[:, 1::2]
-    scale = torch.cat([weight, neighbours], 1).abs_().amax(1).clamp_min(_TINY) / LEVELS
-    return (weight / scale[:, None]).round_().to(torch.int8), scale
+    integers, scale = torch.empty_like(weight, dtype=torch.int8), torch.empty(len(weight))
+    for rows, rounded, step in zip(*(each.split(_ROWS_AT_ONCE) for each in (weight, integers, scale)), strict=True):
+        neighbours = rows[:, :-1:2] + rows[:, 1::2]
+        step.copy_(torch.cat([rows, neighbours], 1).abs_().amax(1).clamp_min(_TINY) / LEVELS)
+        rounded.copy_((rows / step[:, None]).round_())
+    return integers, scale
 
 
 class Int8Linear(nn.Module):

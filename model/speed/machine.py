@@ -7,7 +7,7 @@ import platform
 from pathlib import Path
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX = -1, -3, -4
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -3, -4, -8
 _MEGABYTE = 1 << 20
 
 
@@ -30,7 +30,8 @@ def keep_freed_memory(*, all_of_it: bool = False) -> None:
         mallopt(_M_MMAP_MAX, 0)
         mallopt(_M_TRIM_THRESHOLD, 2047 * _MEGABYTE)
     else:
-        mallopt(_M_MMAP_THRESHOLD, 32 * _MEGABYTE)
+        mallopt(_M_ARENA_MAX, 1)  # what one thread frees, another can use
+        mallopt(_M_MMAP_THRESHOLD, 16 * _MEGABYTE)
         mallopt(_M_TRIM_THRESHOLD, 48 * _MEGABYTE)
 
 
