@@ -147,9 +147,8 @@ class Decoding:
         edits.check_reached(len(readings[0].hypothesis.ids))
         decoded = self._finish(order, readings, found)
         if is_whole:
-            [(own, decoded.found)] = Decoding(self.model, self.precision, repair=False, scored=True, tree=True)._search(
-                [order.source], self.beam, editor=editor()
-            )
+            unforced = Decoding(self.model, self.precision, repair=False, tree=True)
+            [(own, decoded.found)] = unforced._search([order.source], self.beam, editor=editor())
             decoded.diagnosis = diagnose(readings[0].hypothesis, decoded.found, own[0].finish(repair=False).text.text)
         return decoded
 
@@ -157,8 +156,6 @@ class Decoding:
         self, sources: list[Source], beam: int, forced: Sequence[int] = (), editor: Probe = UNWATCHED
     ) -> list[tuple[list[Reading], Found]]:
         """Each source's readings, the soundest first and among those the likeliest."""
-        if not sources:
-            return []
         network, config = self.model.network(self.precision), self.model.config
         tasks = [
             Task(source.ids, config.step_limit(len(source.ids)) + len(forced), forced or self._copied(source))
@@ -188,7 +185,8 @@ class Decoding:
     def _finish(self, order: Order, readings: list[Reading], found: Found) -> Decoded:
         best, *others = readings
         decoded = Decoded(best, best.finish(repair=self.repair), found)
-        decoded.output.repairs[:0] = order.retries
+        passed_over = ["passed over a likelier translation that failed a check"]
+        decoded.output.repairs[:0] = [*order.retries, *passed_over * (best.hypothesis is not found.hypotheses[0])]
         if order.aligned:
             decoded.alignment = self._align(best, decoded.output)
         seen = {decoded.output.text.text}
