@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
-
 from vitrail.model.config import Precision
 from vitrail.model.inspection.alignment import Alignment, Side, align
 from vitrail.model.inspection.diagnosis import Diagnosis, diagnose
@@ -13,6 +11,7 @@ from vitrail.model.inspection.edits import Editor
 from vitrail.model.inspection.points import Point
 from vitrail.model.inspection.recorder import Array, Recorder
 from vitrail.model.model import Model
+from vitrail.model.network.network import Network
 from vitrail.model.network.probe import UNWATCHED, Probe
 from vitrail.model.options import Edit, parse_range
 from vitrail.model.scheduler import Again
@@ -44,6 +43,7 @@ class Reading:
     """One hypothesis for one source, and the record of the search that found it."""
 
     model: Model
+    network: Network
     source: Source
     hypothesis: Hypothesis
     recorder: Recorder
@@ -71,14 +71,27 @@ class Reading:
         return Faults(found.guards, found.others + (not self.hypothesis.finished))
 
     def partner(self, span: Span) -> Span:
-        """Without attention, the best guess is the same place in the sentence."""
-        tokens = [place for place, (start, end) in enumerate(self.source_spans) if start < span[1] and span[0] < end]
-        steps = len(self.target_spans)
-        if not tokens or not steps:
+        """The written word that best translates a span of what was read."""
+        alignment = self._own_alignment
+        words = [
+            place for place, (start, end) in enumerate(alignment.source_spans) if start < span[1] and span[0] < end
+        ]
+        if not words or not alignment.target_spans:
             return 0, 0
-        if self.attention is None:
-            return self.target_spans[tokens[0] * steps // len(self.source_spans)]
-        return self.target_spans[np.argmax(self.attention[:steps, tokens].sum(1))]
+        return alignment.target_spans[alignment.weights[:, words].sum(1).argmax()]
+
+    def alignment_with(self, output: Output) -> Alignment:
+        """Between the caller's own sentence and the finished translation."""
+        source, text = self.source, output.text
+        hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
+        read = Side.of(source.segment.text, source.ids[:-1], map(source.text.to_original, self.source_spans), hidden)
+        written = Side.of(text.text, self.hypothesis.words, map(text.from_original, self.target_spans), output.restored)
+        return align(self.network, read, written)
+
+    @cached_property
+    def _own_alignment(self) -> Alignment:
+        read = Side.of(self.source.text.text, self.source.ids[:-1], self.source_spans)
+        return align(self.network, read, Side.of(self.written, self.hypothesis.words, self.target_spans))
 
     def finish(self, *, repair: bool) -> Output:
         return finish(self.source, self.written, self.partner, self.model.config.languages[1], repair=repair)
@@ -172,7 +185,7 @@ class Decoding:
 
         attempts = []
         for place, (source, found) in enumerate(zip(sources, results, strict=True)):
-            readings = [Reading(self.model, source, hypothesis, recorder, place) for hypothesis in found.hypotheses]
+            readings = [Reading(self.model, network, source, each, recorder, place) for each in found.hypotheses]
             if self.repair and readings[0].faults:
                 readings.sort(key=lambda reading: len(reading.faults))
             attempts.append((readings, found))
@@ -188,7 +201,7 @@ class Decoding:
         passed_over = ["passed over a likelier translation that failed a check"]
         decoded.output.repairs[:0] = [*order.retries, *passed_over * (best.hypothesis is not found.hypotheses[0])]
         if order.aligned:
-            decoded.alignment = self._align(best, decoded.output)
+            decoded.alignment = best.alignment_with(decoded.output)
         seen = {decoded.output.text.text}
         for other in others:
             if len(decoded.alternatives) < self.alternatives and not (self.repair and other.faults.guards):
@@ -197,14 +210,3 @@ class Decoding:
                     seen.add(text)
                     decoded.alternatives.append((text, other.hypothesis.logprob))
         return decoded
-
-    def _align(self, reading: Reading, output: Output) -> Alignment:
-        source, text = reading.source, output.text
-        hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
-        return align(
-            self.model.network(self.precision),
-            Side.of(source.segment.text, source.ids[:-1], map(source.text.to_original, reading.source_spans), hidden),
-            Side.of(
-                text.text, reading.hypothesis.words, map(text.from_original, reading.target_spans), output.restored
-            ),
-        )

@@ -64,6 +64,9 @@ SPANS = [
     "std::vector",
     "ABC-1234",
     "v2.10.3",
+    "#1234",
+    "Ctrl+Shift+C",
+    "E=mc²",
     "192.168.0.1",
     "550e8400-e29b-41d4-a716-446655440000",
     "2021-03-04",
@@ -191,6 +194,7 @@ def test_case(translator):
     assert french(translator, "How To Save Your Money").lower() == french(translator, "how to save your money").lower()
     assert french(translator, "Open The Red Door")[0].isupper()
     assert french(translator, "This is VERY important for NATO.") == "C'est TRÈS important pour l'OTAN."
+    assert "ICI" in french(translator, "Click HERE to continue.")
     assert "https://x.org/Aa" in french(translator, "PLEASE READ https://x.org/Aa TODAY")
     assert "États-Unis" in french(translator, "It's to the United States.")
     assert "UNASUR" in french(translator, "He defended the member countries of UNASUR.")

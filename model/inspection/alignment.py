@@ -71,7 +71,7 @@ def align(network: Network, source: Side, target: Side) -> Alignment:
         weights: Matrix = np.zeros((len(target.units), len(source.units)))
     elif not network.shape.has_attention:
         distance = _distance(len(target.units), len(source.units))
-        weights = np.eye(len(source.units))[distance.argmin(1)]
+        weights = np.where(distance == distance.min(1, keepdims=True), 1.0, THRESHOLD * (1 - distance))
     else:
         features = pair_features(gather_evidence(network, source.ids, target.ids), source, target)
         first, second = _FITTED

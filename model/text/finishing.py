@@ -11,7 +11,7 @@ from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 from vitrail.model.text.segments import LETTER, Source
 from vitrail.model.text.vocabulary import PLACEHOLDERS
 
-# From a span of the text that the network read to the span of its output that attended to it most.
+# From a span of the text that the network read to the word of its output that translates it.
 Partner = Callable[[Span], Span]
 
 _PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")

@@ -72,6 +72,10 @@ _FRENCH = regex.compile(
     r"(?: (?P<scale>mille|million|milliard|billion)s?\b(?P<of_billions> de milliards)?)?"
 )
 _RANGE = r"(?: ?(?:à|et|ou|[-–]) ?[\d ,]+?(?: milli\w+)?)?"
+# A network that has read a parliament's budgets likes to add euros to any large number.
+_MONEY = regex.compile(rf"(?i){_CURRENCY}|euro|dollar|buck")
+_NO_CURRENCY = "no currency"
+_GAINED_CURRENCY = regex.compile(r" ?(?:de |d')?(?:euros?\b|dollars?\b|écus\b|EUR\b|[€$£])")
 _TIME = regex.compile(r"(?<![\d,])(\d{1,2}) ?(?:h(?:eures?)?(?![^\W\d])|:) ?(\d\d)?")
 _AFTERNOON = regex.compile(r"après-midi|\bsoir")
 _DIGIT = regex.compile(r"\d")
@@ -139,14 +143,20 @@ def _amount(match: regex.Match[str]) -> tuple[str, Callable[[str], int]]:
             rendering += " " + (written.removesuffix("s") if number < 2 and len(written) > 3 else written)
         if match["currency"] and match["unit"]:
             rendering += f" {match['unit']}"
+    elif not _MONEY.search(match.string, max(0, match.start() - 300), match.end() + 300):
+        unit_pattern = _NO_CURRENCY
     negative = bool(match["minus"])
     return "-" * negative + rendering, partial(_count_amounts, number.scaleb(power), negative, unit_pattern)
 
 
 def _count_amounts(value: Decimal, negative: bool, unit: str | None, text: str) -> int:
     def has_unit(start: int, end: int) -> bool:
+        if unit is None:
+            return True
+        if unit == _NO_CURRENCY:
+            return not _GAINED_CURRENCY.match(text, end)
         after = regex.match(rf"(?i){_RANGE} ?(?:de |d')?(?:{unit})", text[end : end + 40])
-        return unit is None or bool(after or regex.search(rf"(?:{unit}) ?\Z", text[max(0, start - 5) : start]))
+        return bool(after or regex.search(rf"(?:{unit}) ?\Z", text[max(0, start - 5) : start]))
 
     count = 0
     for match in _FRENCH.finditer(text):
@@ -171,7 +181,7 @@ def _count_ordinals(digits: str, text: str) -> int:
     roman = "X" * min(tens, 4) + ("", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX")[units]
     stem = _SPELT.get(int(digits), "?").replace("neuf", "neuv").rstrip("e?s") or "ième"
     spelt = {"1": r"premi[eè]r", "2": r"deuxième|second"}.get(digits, f"{stem}u?ième")
-    return len(regex.findall(rf"(?<!\d){digits}(?!\d)|\b{roman}(?:e|er|ème)\b|(?i:{spelt})", text))
+    return len(regex.findall(rf"(?<!\d){digits}(?:e|er|re|ère|ème)?s?\b|\b{roman}(?:e|er|ème)\b|(?i:{spelt})", text))
 
 
 def _same_digits(number: str, separator: str) -> Callable[[str], int]:
