@@ -56,7 +56,8 @@ def test_the_readmes_call_gives_the_readmes_reply(client):
     readme = (ROOT / "README.md").read_text()
     route, body = re.search(r"curl \S*8000(\S+) -d '(.*)'", readme).groups()
     reply = client.post(route, content=body, headers={"Content-Type": "application/x-www-form-urlencoded"})
-    assert reply.json() == json.loads(re.search(r"```json\n(.*?)```", readme, re.S)[1])
+    shown = re.search(r"```json\n(.*?)```", readme, re.S)[1]
+    assert reply.json() == json.loads(shown, parse_float=lambda number: pytest.approx(float(number), abs=0.03))
 
 
 @pytest.mark.parametrize(

@@ -189,6 +189,12 @@ def test_typography_does_not_change_the_translation(translator):
     assert french(translator, fancy) == french(translator, plain)
 
 
+def test_a_sentence_in_quotes_or_brackets_is_translated_as_it_is_without(translator):
+    plain = french(translator, "Go ahead.")
+    assert french(translator, "“Go ahead.”\n(Go ahead.)") == f'"{plain}"\n({plain})'
+    assert translator.trace('"I am cold."', target='"J\'ai froid."').sentences[0].diagnosis.verdict == "found"
+
+
 def test_case(translator):
     assert french(translator, "THE DOOR IS OPEN.") == french(translator, "The door is open.").upper()
     assert french(translator, "How To Save Your Money").lower() == french(translator, "how to save your money").lower()
@@ -221,6 +227,7 @@ def test_a_cut_translation_says_so(translator):
         ("seldom", "rarement rarement rarement", "rarement"),
         ("the end of it", "la fin de la fin de la fin de ça", "la fin de ça"),
         ("We wash.", "Nous nous lavons.", "Nous nous lavons."),
+        ("With us, we win.", "Avec nous, nous gagnons.", "Avec nous, nous gagnons."),
         ("No, no, no!", "Non, non, non !", "Non, non, non !"),
         ("Take {a}.", "Prends \ue000 \ue000 \ue005.", "Prends {a}."),
         ("Take {a}.", "Prends.", "Prends {a}."),

@@ -239,6 +239,8 @@ def test_cleaning_drops_and_counts():
     )
     assert text.pairs == {("It's hot", "Chaud !"): 1, ("Kept", "Gardé"): 1, ("More", "Plus"): 3}
     assert text.dropped == {"duplicate": 1, "empty": 1, "overlong": 1, "source in the dev set": 1}
+    with pytest.raises(CorpusError, match="b has no pairs"):
+        clean([Corpus("a", pairs), Corpus("b", [])], None, resolve({}))
     with pytest.raises(CorpusError, match="Too few pairs"):
         clean([Corpus("a", [("One", "Un")])], None, resolve({}))
 

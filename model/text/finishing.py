@@ -18,7 +18,7 @@ _PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
 _LOOP = regex.compile(
-    r"""(?<![\w'-]) (?! ([nv]ous|en|faire|très)\ \1\ (?!\1) )  # French doubles these in earnest
+    r"""(?<![\w'-]) (?! ([nv]ous|elles?|lui|en|faire|très),?\ \1\ (?!\1) )  # French doubles these in earnest
         (?P<unit> \p{L}[\w'-]*+ (?:,?\ [\w'-]++){0,7}? ) (?P<again> (?:,?\ (?P=unit)(?![\w'-]))++ )
       | (?P<unit> [^\d\s.]{1,8}? ) (?P<again> (?P=unit){3,}+ )""",
     regex.VERBOSE | regex.IGNORECASE,
@@ -27,6 +27,8 @@ _WORD = regex.compile(r"[\w-]+")
 _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
 _CLOSING = regex.compile(r" ?[.,;:!?]*\Z")
 _ELIDED = regex.compile(r"(?i)(?<![\w'-])(?:l[ea]|de|que) \Z")
+# The end of a hidden ordinal or hour, which the network has written once more after it.
+_ECHO = regex.compile(r"(?:\de|er)(?P<again> ?(?:e|ème)\b)| h(?P<again> heures?\b)")
 _VOWEL = regex.compile(r"(?i)[aeiouéèêâîô]")
 _STUTTER = 0.25  # less repetition than this share of the text is simply removed
 
@@ -79,6 +81,9 @@ def finish(source: Source, written: str, partner: Partner, language: str, *, rep
                 mend("put back a protected span", [_insertion(source, guard, placeholder, text, partner)])
         text = _match_closing(source, text.sub(_SPARE_SPACE, ""), language)
     text = _restore_case(source, text, partner)
+
+    if source.enclosure:
+        text = text.replace([(0, 0, source.enclosure[0]), (len(text.text), len(text.text), source.enclosure[1])])
 
     found = [match for match in _PLACEHOLDER.finditer(text.text) if match[0] in source.hidden]
     final = text.replace(_restoration(source, match, language) for match in found)
@@ -160,6 +165,8 @@ def _restoration(source: Source, placeholder: regex.Match[str], language: str) -
         rendering = rendering.upper()
     if guard.kind == "term" and language == "fr" and _VOWEL.match(rendering) and _ELIDED.search(text, 0, start):
         return start - 2, end, f"'{rendering}"
+    if guard.kind == "number" and (echo := _ECHO.match(rendering[-2:] + text[end : end + 8])):
+        end += len(echo["again"])
     # The network may glue a placeholder to a word. It stays glued only if it came so.
     around = f" {source.segment.text} "
     left = text[:start][-1:].isalnum() and not around[guard.start].isalnum()

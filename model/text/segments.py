@@ -22,6 +22,8 @@ LETTER = regex.compile(r"\p{L}")
 _VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
 _FIRST_VISIBLE, _LAST_VISIBLE = regex.compile(_VISIBLE), regex.compile(_VISIBLE, regex.REVERSE)
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+# After an opening mark, the first word would be spelt in other pieces than those that the network knows.
+_ENCLOSED = regex.compile(r'"[^" ][^"]*"(?<! ")|\([^() ][^()]*\)(?<! \))')
 _LONGEST_TOKEN = 24  # characters
 
 
@@ -47,6 +49,7 @@ class Source:
     ids: list[int]  # with the end token
     hidden: dict[str, Guard]  # by placeholder
     casing: Casing
+    enclosure: str  # the quotes or brackets around the whole sentence, which the network is not shown
 
 
 class _Line:
@@ -103,9 +106,13 @@ class Reader:
         )
         language = self.config.languages[0]
         text, casing = normalise(text, self.config.text_form, language), Casing()
+        enclosure = ""
         if self.guarded and not bare:
+            if _ENCLOSED.fullmatch(text.text):
+                enclosure, end = text.text[0] + text.text[-1], len(text.text)
+                text = text.replace([(0, 1, ""), (end - 1, end, "")])
             text, casing = ordinary_case(text, self.vocabulary, language)
-        return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing)
+        return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing, enclosure)
 
     def _fitting_parts(self, line: _Line, span: Span) -> Iterator[Source]:
         """Split at the best joint near the middle, again and again, until each part fits the network."""

@@ -57,6 +57,8 @@ def clean(corpora: Sequence[Corpus], dev: Corpus | None, recipe: Recipe) -> Text
                 unique[pair] = max(unique[pair], corpus.repeat)
             else:
                 unique[pair] = corpus.repeat
+        if not read[corpus.name]:
+            raise CorpusError(f"{corpus.name} has no pairs.")
 
     if dev is None:
         dev_pairs = _hold_out(list(unique or everything), recipe.seed)

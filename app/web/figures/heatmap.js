@@ -17,7 +17,7 @@ export function heatMap({ title, about, rows, columns, values, width, high = 1, 
         y: top + i * cell,
         width: across - 1,
         height: cell - 1,
-        rx: 2,
+        rx: value / high > 0.1 && 2, // round corners are slow to paint, and faint cells do not show them
         "fill-opacity": Math.min(1, value / high).toFixed(3),
         "data-t": i,
         "data-s": j,
