@@ -6,12 +6,14 @@ from pathlib import Path
 
 from benchmarks.growth import growth
 from benchmarks.inputs import Inputs
-from benchmarks.kernels import kernels
 from benchmarks.service import page, service, soak
 from benchmarks.side_by_side import batch, beam, single, training
+from benchmarks.variants import handling, kernels
 from vitrail.model.speed.machine import keep_freed_memory
 
-PARTS = {part.__name__: part for part in (batch, single, beam, training, service, kernels, page, growth, soak)}
+PARTS = {
+    part.__name__: part for part in (batch, single, beam, training, service, kernels, handling, page, growth, soak)
+}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--data", type=Path, required=True, help="the data folder of docs/experiments.md")

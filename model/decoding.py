@@ -80,18 +80,18 @@ class Reading:
             return 0, 0
         return alignment.target_spans[alignment.weights[:, words].sum(1).argmax()]
 
-    def alignment_with(self, output: Output) -> Alignment:
-        """Between the caller's own sentence and the finished translation."""
+    def sides(self, output: Output) -> tuple[Side, Side]:
+        """The caller's own sentence and the finished translation, ready to align."""
         source, text = self.source, output.text
         hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
         read = Side.of(source.segment.text, source.ids[:-1], map(source.text.to_original, self.source_spans), hidden)
         written = Side.of(text.text, self.hypothesis.words, map(text.from_original, self.target_spans), output.restored)
-        return align(self.network, read, written)
+        return read, written
 
     @cached_property
     def _own_alignment(self) -> Alignment:
         read = Side.of(self.source.text.text, self.source.ids[:-1], self.source_spans)
-        return align(self.network, read, Side.of(self.written, self.hypothesis.words, self.target_spans))
+        return align(self.network, [(read, Side.of(self.written, self.hypothesis.words, self.target_spans))])[0]
 
     def finish(self, *, repair: bool) -> Output:
         return finish(self.source, self.written, self.partner, self.model.config.languages[1], repair=repair)
@@ -135,6 +135,10 @@ class Decoding:
             for place, (readings, found) in zip(places, attempts, strict=True):
                 order = orders[place]
                 results[place] = self._retry(order, readings[0]) or self._finish(order, readings, found)
+        wanting = [each for place, each in results.items() if orders[place].aligned and isinstance(each, Decoded)]
+        sides = [decoded.reading.sides(decoded.output) for decoded in wanting]
+        for decoded, alignment in zip(wanting, align(self.model.network(self.precision), sides), strict=True):
+            decoded.alignment = alignment
         return [results[place] for place in range(len(orders))]
 
     def _retry(self, order: Order, reading: Reading) -> Again[Order] | None:
@@ -200,8 +204,6 @@ class Decoding:
         decoded = Decoded(best, best.finish(repair=self.repair), found)
         passed_over = ["passed over a likelier translation that failed a check"]
         decoded.output.repairs[:0] = [*order.retries, *passed_over * (best.hypothesis is not found.hypotheses[0])]
-        if order.aligned:
-            decoded.alignment = best.alignment_with(decoded.output)
         seen = {decoded.output.text.text}
         for other in others:
             if len(decoded.alternatives) < self.alternatives and not (self.repair and other.faults.guards):

@@ -69,7 +69,7 @@ def cost(decoding: Decoding, order: Order) -> int:
     """About how many greedy source tokens the order is worth, in time or in memory."""
     length = len(order.source.ids)
     recorded = _numbers(decoding, length, length) // _NUMBERS_PER_COST
-    return (max(_LEAST_COST, length) + recorded) * decoding.beam + order.aligned * length * length // 4
+    return (max(_LEAST_COST, length) + recorded) * decoding.beam + order.aligned * length * (length + 16) // 32
 
 
 def _numbers(decoding: Decoding, source: int, target: int) -> int:

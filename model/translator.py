@@ -127,7 +127,7 @@ class Translator:
         for pair in pairs:
             check_text("".join(pair))
         sides = [read_pair(self.model, *pair) for pair in pairs]
-        costs = [(len(source.ids) + 8) * (len(target.ids) + 8) // 4 for source, target in sides]
+        costs = [(len(source.ids) + 16) * (len(target.ids) + 16) // 32 for source, target in sides]
         future = self._scheduler.submit(Aligning(self.model, self.model.precision(precision)), sides, costs)
         return Job(future, lambda found: [word_alignment(each, *pair) for each, pair in zip(found, pairs, strict=True)])
 

@@ -38,6 +38,13 @@ def test_an_empty_side_has_no_links(post, source, target):
     assert post("/align", source=source, target=target)["links"] == []
 
 
+def test_an_alignment_does_not_depend_on_its_batch(translator):
+    pairs = [("a red car", "une voiture rouge"), ("", ""), ("I do not eat meat.", "Je ne mange pas de viande.")]
+    together = translator.start_aligning(pairs).result()
+    for pair, alignment in zip(pairs, together, strict=True):
+        assert translator.align(*pair).weights == pytest.approx(alignment.weights, abs=1e-5)
+
+
 def test_a_model_without_attention_says_that_it_cannot_align(client):
     reply = client.post("/align", json={"source": "a", "target": "un", "model": "en-fr-fixed"})
     assert (reply.status_code, "no attention" in reply.json()["error"]) == (422, True)

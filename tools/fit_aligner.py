@@ -61,7 +61,8 @@ def main(pairs_path: Path, gold_path: Path) -> None:
     model = Model(Folder.find("en-fr"))
     pairs, golds = read_gold(pairs_path, gold_path)
     sides = [read_pair(model, *pair) for pair in pairs]
-    features = [pair_features(gather_evidence(model.network("int8"), s.ids, t.ids), s, t) for s, t in sides]
+    evidence = gather_evidence(model.network("int8"), [(source.ids, target.ids) for source, target in sides])
+    features = [pair_features(each, *pair) for each, pair in zip(evidence, sides, strict=True)]
     labels = [labels_of(gold, *pair) for gold, pair in zip(golds, sides, strict=True)]
 
     links = {}

@@ -65,18 +65,27 @@ class Alignment:
         return Alignment(sources, targets, _largest(by_source, _overlaps(targets, self.target_spans)))
 
 
-def align(network: Network, source: Side, target: Side) -> Alignment:
+def align(network: Network, pairs: Sequence[tuple[Side, Side]]) -> list[Alignment]:
     """A network without attention has no evidence to give, so words are paired by their places."""
-    if not (source.units and target.units and source.ids and target.ids):
-        weights: Matrix = np.zeros((len(target.units), len(source.units)))
-    elif not network.shape.has_attention:
-        distance = _distance(len(target.units), len(source.units))
-        weights = np.where(distance == distance.min(1, keepdims=True), 1.0, THRESHOLD * (1 - distance))
-    else:
-        features = pair_features(gather_evidence(network, source.ids, target.ids), source, target)
-        first, second = _FITTED
-        weights = probability(with_context(features, probability(features, first)), second)
-    return Alignment(source.units, target.units, weights)
+
+    def has_words(pair: tuple[Side, Side]) -> bool:
+        return all(side.units and side.ids for side in pair)
+
+    worded = [(source.ids, target.ids) for source, target in filter(has_words, pairs)]
+    evidence = iter(gather_evidence(network, worded) if network.shape.has_attention else ())
+    alignments = []
+    for source, target in pairs:
+        weights: Matrix
+        if not has_words((source, target)):
+            weights = np.zeros((len(target.units), len(source.units)))
+        elif not network.shape.has_attention:
+            distance = _distance(len(target.units), len(source.units))
+            weights = np.where(distance == distance.min(1, keepdims=True), 1.0, THRESHOLD * (1 - distance))
+        else:
+            features, (first, second) = pair_features(next(evidence), source, target), _FITTED
+            weights = probability(with_context(features, probability(features, first)), second)
+        alignments.append(Alignment(source.units, target.units, weights))
+    return alignments
 
 
 def pair_features(evidence: Evidence, source: Side, target: Side) -> Matrix:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 from vitrail.model.inspection.recorder import ATTENTION, Array
 from vitrail.model.network.network import Network
@@ -15,7 +16,7 @@ from vitrail.model.speed.selection import top
 from vitrail.model.text.vocabulary import END, START
 
 _RIVALS = 8  # from each step; together they stand in for the whole vocabulary in a softmax
-_CELLS = 4096  # worked on at once
+_CELLS = 1024  # worked on at once
 
 
 class Evidence(NamedTuple):
@@ -38,29 +39,43 @@ class _Keeper(Probe):
 
 
 @torch.inference_mode()
-def gather_evidence(network: Network, source: Sequence[int], target: Sequence[int]) -> Evidence:
-    """Neither sequence has its end token."""
-    decoder, device, keeper = network.decoder, network.device, _Keeper()
-    packed, previous = Packed([[*source, END]], device), torch.tensor([START, *target], device=device)
-    states, contexts, words = (part[:-1] for part in network.teacher_force(packed, previous[:, None], keeper))
-    attention, queries, annotations = (torch.cat(values) for values in keeper.values.values())
-    written = previous[1:]
+def gather_evidence(network: Network, pairs: Sequence[tuple[Sequence[int], Sequence[int]]]) -> list[Evidence]:
+    """For sources and targets without their end tokens, forced through the network as one batch."""
+    if not pairs:
+        return []
+    keeper, packed = _Keeper(), Packed([[*source, END] for source, _ in pairs], network.device)
+    previous = pad_sequence([torch.tensor([START, *target], device=network.device) for _, target in pairs])
+    steps = network.teacher_force(packed, previous, keeper)
+    attention, queries, [annotations] = (torch.stack(values) for values in keeper.values.values())
+    evidence = []
+    for place, (source, target) in enumerate(pairs):
+        length, rows = len(target), packed.rows[place, : len(source) + 1]
+        states, contexts, words, own_queries = (part[:length, place] for part in (*steps, queries))
+        written = previous[1 : length + 1, place]
+        readouts = network.decoder.read_out(states, contexts, words, UNWATCHED)
+        likelihood = _likelihood(network, written, readouts, words, own_queries, annotations[rows])
+        similarity = torch.zeros_like(likelihood)
+        if network.shape.tied:
+            vectors = (functional.normalize(network.decoder.embedding(ids)) for ids in (written, packed.ids[rows]))
+            similarity = functional.linear(*vectors)
+        weights = attention[: length + 1, place, : len(rows)]
+        parts = weights[:-1], weights[1:], likelihood, similarity
+        evidence.append(Evidence(*(part.numpy(force=True) for part in parts)))
+    return evidence
 
-    logits = decoder.output(decoder.read_out(states[:, 0], contexts[:, 0], words[:, 0], UNWATCHED))
-    rivals, places = torch.cat([written, top(logits, _RIVALS)[1].flatten()]).unique(return_inverse=True)
+
+def _likelihood(
+    network: Network, written: Tensor, readouts: Tensor, words: Tensor, queries: Tensor, annotations: Tensor
+) -> Tensor:
+    """Redo each step once for every source position, as if attention had all been there."""
+    decoder = network.decoder
+    likeliest = top(decoder.output(readouts), _RIVALS)[1].flatten()
+    rivals, places = torch.cat([written, likeliest]).unique(return_inverse=True)
     rival_weights, rival_biases = decoder.output.rows(rivals)
-
-    # Redo each step once for every source position, as if attention had all been there.
     likelihood = []
-    for steps in torch.arange(len(target), device=device).split(max(1, _CELLS // len(annotations))):
-        context, word = annotations[None], words[steps]
+    for steps in torch.arange(len(written), device=network.device).split(max(1, _CELLS // len(annotations))):
+        context, word = annotations[None], words[steps, None]
         state = decoder.absorb(context, word, queries[steps, None], UNWATCHED)
         scores = functional.linear(decoder.read_out(state, context, word, UNWATCHED), rival_weights, rival_biases)
         likelihood.append(scores.log_softmax(-1)[torch.arange(len(steps)), :, places[steps]])
-
-    similarity = torch.zeros_like(attention[1:])
-    if network.shape.tied:
-        vectors = (functional.normalize(decoder.embedding(ids)) for ids in (written, packed.ids))
-        similarity = functional.linear(*vectors)
-    parts = attention[:-1], attention[1:], torch.cat(likelihood), similarity
-    return Evidence(*(part.numpy(force=True) for part in parts))
+    return torch.cat(likelihood)

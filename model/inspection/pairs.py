@@ -37,5 +37,5 @@ class Aligning:
     precision: Precision
 
     def __call__(self, pairs: list[tuple[Side, Side]]) -> list[Alignment]:
-        network = self.model.network(self.precision)
-        return [align(network, source, target).between_words(source.text, target.text) for source, target in pairs]
+        found = zip(align(self.model.network(self.precision), pairs), pairs, strict=True)
+        return [alignment.between_words(source.text, target.text) for alignment, (source, target) in found]
