@@ -78,7 +78,7 @@ class Reading:
         ]
         if not words or not alignment.target_spans:
             return 0, 0
-        return alignment.target_spans[alignment.weights[:, words].sum(1).argmax()]
+        return alignment.target_spans[int(alignment.weights[:, words].sum(1).argmax())]
 
     def sides(self, output: Output) -> tuple[Side, Side]:
         """The caller's own sentence and the finished translation, ready to align."""

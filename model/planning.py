@@ -125,7 +125,7 @@ def _encode(model: Model, source: Source, target: str) -> list[int]:
     if source.casing.style == "capitals" and target.isupper():
         target = target.capitalize()
     text = normalise(Rewrite(target), model.config.text_form, model.config.languages[1])
-    opening, closing = source.enclosure or ("", "")
+    opening, closing = source.enclosure[:1], source.enclosure[1:]
     ids = model.blueprint.target.encode(text.text.removeprefix(opening).removesuffix(closing))
     _check_length("target", ids)
     return ids

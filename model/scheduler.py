@@ -34,7 +34,7 @@ _PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.002, 0.04  # seconds
 
 @dataclass(frozen=True, slots=True)
 class Again(Generic[Item]):
-    """In place of a result: do this item instead. Such items go last, so that they share batches."""
+    """In place of a result: do this item instead. It joins the job's next batch, whose items are of its size."""
 
     item: Item
 
@@ -167,7 +167,7 @@ class Scheduler:
                 if isinstance(result, Again):
                     if not job.waiting:
                         self._jobs.append(job)
-                    job.waiting.append((place, result.item))
+                    job.waiting.appendleft((place, result.item))
                     job.cost += job.costs[place]
                 else:
                     job.results[place] = result

@@ -62,12 +62,12 @@ def test_one_requests_failure_spares_the_others_in_its_batch(held):
     assert isinstance(bad.exception(), ZeroDivisionError)
 
 
-def test_items_to_try_again_are_done_together_at_the_end(held):
+def test_an_item_to_try_again_joins_the_next_batch(held):
     scheduler, work = held
     future = scheduler.submit(work, [-1, 2, -3], [5000, 4000, 3000])
     work.released.set()
     assert future.result() == [2, 4, 6]
-    assert [item for batch in work.batches for item in batch] == [99, -1, 2, -3, 1, 3]
+    assert [item for batch in work.batches for item in batch] == [99, -1, 1, 2, -3, 3]
 
 
 def test_a_full_queue_refuses_but_one_huge_job_does_not_fill_it(held):

@@ -228,6 +228,7 @@ def test_a_cut_translation_says_so(translator):
         ("the end of it", "la fin de la fin de la fin de ça", "la fin de ça"),
         ("We wash.", "Nous nous lavons.", "Nous nous lavons."),
         ("With us, we win.", "Avec nous, nous gagnons.", "Avec nous, nous gagnons."),
+        ("a banana", "une banananananananane", "une bane"),
         ("No, no, no!", "Non, non, non !", "Non, non, non !"),
         ("Take {a}.", "Prends \ue000 \ue000 \ue005.", "Prends {a}."),
         ("Take {a}.", "Prends.", "Prends {a}."),

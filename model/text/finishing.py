@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import pairwise
 
 import regex
 
@@ -30,6 +32,7 @@ _ELIDED = regex.compile(r"(?i)(?<![\w'-])(?:l[ea]|de|que) \Z")
 # The end of a hidden ordinal or hour, which the network has written once more after it.
 _ECHO = regex.compile(r"(?:\de|er)(?P<again> ?(?:e|ème)\b)| h(?P<again> heures?\b)")
 _VOWEL = regex.compile(r"(?i)[aeiouéèêâîô]")
+_LONG_WORD = 14  # characters: a shorter word is not searched for a loop inside it
 _STUTTER = 0.25  # less repetition than this share of the text is simply removed
 
 
@@ -97,8 +100,17 @@ def _is_empty(source: Source, written: str) -> bool:
 
 def _loops(source: Source, written: str) -> list[Replacement]:
     """Repetition is a loop unless the source repeats itself too."""
-    loops = [(*match.span("again"), "") for match in _LOOP.finditer(written)]
-    return [] if not loops or _LOOP.search(source.text.text) else loops
+    loops = [(*span, "") for span in _repeats(written)]
+    return [] if not loops or _repeats(source.text.text) else loops
+
+
+@lru_cache(maxsize=8)  # the pattern is slow, and a sentence is checked and then repaired
+def _repeats(text: str) -> tuple[Span, ...]:
+    words = _WORD.findall(text.lower())
+    # A loop of words ends with a word said twice running, or a pair of words said twice.
+    has_echo = len(set(pairwise(words))) < len(words) - 1 or any(a == b for a, b in pairwise(words))
+    could_loop = has_echo or max(map(len, text.split()), default=0) > _LONG_WORD
+    return tuple(match.span("again") for match in _LOOP.finditer(text)) if could_loop else ()
 
 
 def _strays(source: Source, written: str) -> list[Replacement]:
