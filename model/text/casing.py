@@ -9,7 +9,8 @@ from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 from vitrail.model.text.vocabulary import Vocabulary
 
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}{1,2}\b)?")
-_CAPITALS = regex.compile(r"\b\p{Lu}{2,}\b")
+# Among ordinary words, three capitals are nearly always an acronym: WHO, CAR, AIR.
+_CAPITALS = regex.compile(r"\b(?:\p{Lu}{4,}|NOT|ALL|AND|NOW|YOU|NEW|OFF)\b")
 _FULL_SENTENCE = regex.compile(r"[.!?]\W*\Z")
 _MINOR = regex.compile("a|an|and|are|as|at|be|but|by|for|from|in|into|is|nor|of|on|or|the|to|up|via|vs|with")
 
@@ -32,7 +33,7 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
 
     def is_shouted(word: str) -> bool:
         """Rather than an acronym."""
-        return pieces(word.lower()) < min(pieces(word), 2 if len(word) < 6 else 3 if len(words) > 1 else 5)
+        return pieces(word.lower()) < min(pieces(word), 2 if len(word) < 7 else 3 if len(words) > 1 else 5)
 
     def usual(word: str) -> str:
         if language == "en" and word.partition("'")[0] == "I":
@@ -60,7 +61,7 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
             names = {new: text.text[start:end] for start, end, new in lowered if pieces(new) > 1}
             return change(lowered), Casing("title", names=names)
 
-    stressed = [word for word in _CAPITALS.finditer(text.text) if len(word[0]) > 2 and is_shouted(word[0])]
+    stressed = [word for word in _CAPITALS.finditer(text.text) if is_shouted(word[0])]
     lowered = [(*word.span(), word[0].lower()) for word in stressed]
     return change(lowered), Casing(stressed=[word.span() for word in stressed])
 
