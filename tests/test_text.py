@@ -204,6 +204,7 @@ def test_case(translator):
     assert "https://x.org/Aa" in french(translator, "PLEASE READ https://x.org/Aa TODAY")
     assert "États-Unis" in french(translator, "It's to the United States.")
     assert "WHO" in translator.model.reader.one_source("The WHO said so.", bare=False).text.text
+    assert translator.model.reader.one_source("Do NOT USE MY CAR.", bare=False).text.text == "Do not use my car."
     assert "UNASUR" in french(translator, "He defended the member countries of UNASUR.")
 
 

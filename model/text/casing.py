@@ -9,8 +9,10 @@ from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 from vitrail.model.text.vocabulary import Vocabulary
 
 _WORD = regex.compile(r"\p{L}+(?:'\p{L}{1,2}\b)?")
-# Among ordinary words, three capitals are nearly always an acronym: WHO, CAR, AIR.
-_CAPITALS = regex.compile(r"\b(?:\p{Lu}{4,}|NOT|ALL|AND|NOW|YOU|NEW|OFF)\b")
+# Alone among ordinary words, two or three capitals are nearly always an acronym: WHO, CAR, IT.
+_CAPITALS = regex.compile(
+    r"\b(?:\p{Lu}{4,}|THE|NOT|ALL|AND|NOW|YOU|(?<=\p{Lu}{2} )\p{Lu}{2,3}|\p{Lu}{2,3}(?= \p{Lu}{2}))\b"
+)
 _FULL_SENTENCE = regex.compile(r"[.!?]\W*\Z")
 _MINOR = regex.compile("a|an|and|are|as|at|be|but|by|for|from|in|into|is|nor|of|on|or|the|to|up|via|vs|with")
 
