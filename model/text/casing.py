@@ -52,7 +52,8 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
     if text.text.isupper() and (len(words) > 1 or is_shouted(words[0][0])):
         return change([(*word.span(), usual(word[0])) for word in words]), Casing("capitals")
 
-    if language == "en" and _is_title([word[0] for word in words], text.text):
+    stressed = [word for word in _CAPITALS.finditer(text.text) if is_shouted(word[0])]
+    if language == "en" and not stressed and _is_title([word[0] for word in words], text.text):
         capitalised = [word for word in words if word[0] == word[0].capitalize()]
         common = [word for word in capitalised if pieces(word[0].lower()) <= min(pieces(word[0]), 3)]
         # Among a few words, one name makes it likely that all are. A lone word that is one piece is well known.
@@ -63,7 +64,6 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
             names = {new: text.text[start:end] for start, end, new in lowered if pieces(new) > 1}
             return change(lowered), Casing("title", names=names)
 
-    stressed = [word for word in _CAPITALS.finditer(text.text) if is_shouted(word[0])]
     lowered = [(*word.span(), word[0].lower()) for word in stressed]
     return change(lowered), Casing(stressed=[word.span() for word in stressed])
 
