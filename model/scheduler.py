@@ -109,6 +109,7 @@ class Scheduler:
     def _serve(self) -> None:
         torch.get_num_threads()
         torch.set_num_threads(1)
+        torch.set_flush_denormal(True)  # for this thread; a sharp softmax is full of them, and they are slow
         answered = 0
         while batch := self._take(answered):
             answered = self._run(batch)

@@ -8,10 +8,12 @@ from tests.support import CASES, SHARED, needs_shared, random_network, random_so
 from tools.convert_study import convert
 from vitrail.model import Translator
 from vitrail.model.network.config import PRESETS
+from vitrail.model.network.layers import Linear
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import UNWATCHED, Probe
 from vitrail.model.speed.arithmetic import softmax, tanh, weighted_sum
-from vitrail.model.speed.gradients import cross_entropy, swap_in_training_layers
+from vitrail.model.speed.gradients import swap_in_training_layers
+from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.batches import Batch
 from vitrail.model.training.learner import readouts
 
@@ -128,3 +130,27 @@ def test_the_fast_gradients_are_autograds(preset, dtype, tolerance):
         found, expected = ([torch.cat([each.flatten() for each in side])] for side in (found, expected))
     for ours, autograds in zip(found, expected, strict=True):
         assert (ours - autograds).norm() <= tolerance * autograds.norm()
+
+
+def test_the_sampled_gradient_is_close_each_time_and_right_on_average():
+    torch.manual_seed(0)
+    output, x = Linear(16, 500), torch.randn(40, 16, requires_grad=True)
+    torch.nn.init.normal_(output.weight, std=0.5)
+    expected = output(x).softmax(-1).multinomial(1).flatten()
+
+    def loss_and_gradient(function):
+        loss = function(x, output, expected, torch.float32)
+        return loss, torch.cat([each.flatten() for each in torch.autograd.grad(loss, [x, output.weight, output.bias])])
+
+    loss, exact = loss_and_gradient(cross_entropy)
+    losses, gradients = zip(*(loss_and_gradient(sampled_cross_entropy) for _ in range(400)), strict=True)
+    torch.testing.assert_close(losses[0], loss)
+    assert 0 < (gradients[0] - exact).norm() < 0.2 * exact.norm()
+    assert (torch.stack(gradients).mean(0) - exact).norm() < 0.01 * exact.norm()
+
+
+def test_the_sampled_gradient_of_a_certain_answer_is_zero():
+    output, x = Linear(2, 50), torch.tensor([[500.0, 0]], requires_grad=True)
+    output.weight.data = torch.eye(50, 2)
+    sampled_cross_entropy(x, output, torch.tensor([0]), torch.float32).backward()
+    assert not x.grad.any() and not output.weight.grad.any()

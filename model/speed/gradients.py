@@ -8,8 +8,6 @@ from torch.nn import functional
 
 from vitrail.model.network.layers import Linear
 
-_LOSS_CELLS = 8_000_000  # logits alive at once on a CPU
-
 
 class _Gather(torch.autograd.Function):
     """Stands between a weight and its uses, and runs backward once all of them have."""
@@ -70,36 +68,7 @@ def swap_in_training_layers(network: nn.Module) -> list[TrainingLinear]:
     layers = []
     for module in list(network.modules()):
         for name, child in module.named_children():
-            if isinstance(child, Linear) and name != "output":  # `cross_entropy` does that product
+            if isinstance(child, Linear) and name != "output":  # the loss does that product
                 layers.append(TrainingLinear(child))
                 setattr(module, name, layers[-1])
     return layers
-
-
-class _CrossEntropy(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor, expected: Tensor, dtype: torch.dtype) -> Tensor:
-        to_weight, to_bias, to_x = torch.zeros_like(weight), torch.zeros_like(bias), []
-        loss = x.new_zeros(())
-        weight, bias = weight.to(dtype), bias.to(dtype)
-        rows = len(x) if x.is_cuda else max(1, _LOSS_CELLS // len(weight))
-        for part, tokens in zip(x.to(dtype).split(rows), expected[:, None].split(rows), strict=True):
-            error = functional.linear(part, weight, bias).softmax(-1, dtype=torch.float32)
-            right = error.gather(1, tokens)
-            loss -= right.clamp_min(torch.finfo().tiny).log().sum()
-            error = error.scatter_(1, tokens, right - 1).to(dtype)
-            to_x.append(error @ weight)
-            to_weight += error.t() @ part
-            to_bias += error.sum(0)
-        ctx.save_for_backward(torch.cat(to_x).float(), to_weight, to_bias)
-        return loss
-
-    @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
-        return *(saved * gradients[0] for saved in ctx.saved_tensors), None, None
-
-
-def cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: torch.dtype) -> Tensor:
-    """The summed loss of output(x). Its gradient, softmax - one-hot, is made while the logits are at hand."""
-    loss: Tensor = _CrossEntropy.apply(x, output.weight, output.bias, expected, dtype)  # type: ignore[no-untyped-call]
-    return loss

@@ -46,7 +46,14 @@ def fbgemm(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
         quantised = torch._make_per_channel_quantized_tensor(weight, scale.double(), offsets, 0)
         packed = torch.ops.quantized.linear_prepack(quantised, bias)
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default._op
-    return lambda x: multiply(x, 1 / LEVELS, LEVELS + 1, packed)
+
+    def product(x: Tensor) -> Tensor:
+        # Otherwise torch asks `packed` for an override, and the refusal is a C++ exception that takes 13 µs.
+        with torch._C.DisableTorchFunctionSubclass():
+            result: Tensor = multiply(x, 1 / LEVELS, LEVELS + 1, packed)
+        return result
+
+    return product
 
 
 def portable(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:

@@ -39,5 +39,6 @@ def use_all_cpus() -> None:
     """Torch counts the host's cores, however few a container may use. A user's own setting stands."""
     import torch
 
+    torch.set_flush_denormal(True)  # a sharp softmax is full of them, and they halve its speed
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))

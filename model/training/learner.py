@@ -8,10 +8,13 @@ from torch.nn.parallel import DistributedDataParallel
 
 from vitrail.model.network.network import Network
 from vitrail.model.network.probe import UNWATCHED
-from vitrail.model.speed.gradients import cross_entropy, swap_in_training_layers
+from vitrail.model.speed.gradients import swap_in_training_layers
+from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.batches import Batch, Example
 from vitrail.model.training.hardware import Hardware
 from vitrail.model.training.recipe import Recipe
+
+_WORTH_SAMPLING = 4096  # tokens in the vocabulary
 
 
 def readouts(network: Network, batch: Batch) -> Tensor:
@@ -22,22 +25,24 @@ def readouts(network: Network, batch: Batch) -> Tensor:
 
 
 class _Objective(nn.Module):
-    def __init__(self, network: Network, dtype: torch.dtype) -> None:
+    def __init__(self, network: Network, dtype: torch.dtype, *, sampled: bool) -> None:
         super().__init__()
         self.network, self.dtype = network, dtype
+        is_wide = len(network.decoder.output.weight) > _WORTH_SAMPLING
+        self._loss = sampled_cross_entropy if sampled and is_wide else cross_entropy
         self._layers = swap_in_training_layers(network)
 
     def forward(self, batch: Batch) -> Tensor:
         for layer in self._layers:
             layer.begin_pass(self.dtype)
-        return cross_entropy(readouts(self.network, batch), self.network.decoder.output, batch.expected, self.dtype)
+        return self._loss(readouts(self.network, batch), self.network.decoder.output, batch.expected, self.dtype)
 
 
 class Learner:
     def __init__(self, network: Network, recipe: Recipe, hardware: Hardware) -> None:
         self.network = network.to(hardware.device)
         self._recipe, self._hardware = recipe, hardware
-        self._objective: nn.Module = _Objective(self.network, hardware.dtype)
+        self._objective: nn.Module = _Objective(self.network, hardware.dtype, sampled=recipe.sampled_gradient)
         if hardware.processes > 1:
             self._objective = DistributedDataParallel(self._objective)
         parameters = list(self.network.parameters())

@@ -39,6 +39,7 @@ class Recipe(BaseModel):
     weight_decay: Annotated[float, Field(ge=0)] = 0.1
     clip_norm: Annotated[float, Field(gt=0)] = 1.0
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    sampled_gradient: bool = True
     patience: NonNegativeInt = 8
 
     keep: Literal["best", "last"] = "best"
@@ -80,6 +81,7 @@ _TUTORIAL: Settings = {
     "decay_share": 0,
     "weight_decay": 0,
     "dropout": 0,
+    "sampled_gradient": False,
     "patience": 0,
     "augment": 0,
     "keep": "last",
