@@ -6,7 +6,7 @@ DATA ?= ../shared/data
 TORCH_WHEELS ?= https://download.pytorch.org/whl/cpu/torch/
 TORCH := $(shell grep -o 'torch==[0-9.]*' pyproject.toml)
 
-.PHONY: serve test lint docs bench
+.PHONY: serve test lint docs bench en-fr
 
 serve: $(VENV)/installed
 	$(BIN)/vitrail serve $(ARGS)
@@ -19,7 +19,7 @@ lint: $(VENV)/installed-dev node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	mkdir -p .mypy_path/vitrail && ln -sfn ../../model ../../app ../../artifacts .mypy_path/vitrail/
-	$(BIN)/mypy -p vitrail.model -p vitrail.app -p experiments -p benchmarks -p tools
+	$(BIN)/mypy -p vitrail.model -p vitrail.app -p experiments -p benchmarks -p recipes -p tools
 	npx eslint app/web
 	npx prettier --check app/web
 
@@ -28,6 +28,10 @@ docs: $(VENV)/installed
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
+
+en-fr: $(VENV)/installed
+	$(BIN)/pip install --quiet --editable '.[recipe]'
+	$(BIN)/python -m recipes.en_fr --data $(DATA) $(ARGS)
 
 $(VENV)/installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)
