@@ -5,7 +5,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from vitrail.model.checkpoint import CONFIG, SHIPPED, VOCABULARY_FILES, Folder, folders_in
+from vitrail.model.checkpoint import CONFIG, SHIPPED, VOCABULARY_FILES, Folder, folders_in, split_epoch
 from vitrail.model.config import ModelConfig
 from vitrail.model.errors import ModelError
 from vitrail.model.model import Model
@@ -42,6 +42,8 @@ class Catalogue:
         return translator if translator and stamp == _stamp(self.find(name)) else None
 
     def load(self, name: str | None) -> Translator:
+        if translator := self.ready(name):  # without waiting for another model to load
+            return translator
         with self._loading:
             if translator := self.ready(name):
                 return translator
@@ -55,9 +57,7 @@ class Catalogue:
     def find(self, name: str | None) -> Folder:
         """Only a name is accepted, never a path."""
         name = name or self.default
-        base, _, epoch = name.rpartition("@")
-        readings = [(name, None)] + ([(base, int(epoch))] if epoch.isdecimal() and len(epoch) < 9 else [])
-        for plain, snapshot in readings:
+        for plain, snapshot in ((name, None), split_epoch(name)):
             if plain and plain == Path(plain).name and not plain.startswith("."):
                 for parent in self._parents:
                     if Folder(parent / plain).exists():

@@ -14,7 +14,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from benchmarks.inputs import Inputs
-from benchmarks.side_by_side import seconds, spread
+from benchmarks.side_by_side import over_http, seconds, spread
 from tools.server import Server, serving
 
 _CLIENTS = 32
@@ -58,16 +58,19 @@ def service(inputs: Inputs, runs: int) -> None:
         print(f"A default trace takes {ratio:.2f} x the time of its translation")
 
         bodies = [("/translate", {"text": text}) for text in inputs.many]
+        speeds, medians, tails = [], [], []
         for _ in range(runs):
             start = time.perf_counter()
             latencies = sorted(asyncio.run(_load(server, bodies)))
-            speed = inputs.many_tokens / (time.perf_counter() - start)
-            median, slowest = statistics.median(latencies), latencies[int(0.99 * len(latencies))]
-            print(
-                f"{_CLIENTS} clients: {speed:,.0f} tokens a second; "
-                f"median {1000 * median:.0f} ms, p99 {slowest / median:.1f} x that"
-            )
+            speeds.append(inputs.many_tokens / (time.perf_counter() - start))
+            medians.append(statistics.median(latencies))
+            tails.append(latencies[int(0.99 * len(latencies))] / medians[-1])
         print(f"Memory: {megabytes(server):.0f} MB now, {megabytes(server, 'VmHWM'):.0f} MB at its peak")
+        shares = [speed / over_http(server, inputs) for speed in speeds]
+        print(
+            f"{_CLIENTS} clients: {spread(speeds, ',.0f')} tokens a second, {spread(shares, '.0%')} of a batch's; "
+            f"median {spread(medians, '.2f')} s, p99 {spread(tails, '.1f')} x that"
+        )
 
 
 def soak(inputs: Inputs, _: int) -> None:

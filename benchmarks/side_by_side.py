@@ -4,19 +4,18 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.inputs import Inputs
 from benchmarks.installing import python_of, tuned_environment
-from tools.server import VITRAIL, serving
+from tools.server import VITRAIL, Server, serving
 from vitrail.model.checkpoint import Folder
 
 Measure = Callable[[], float]
 
 _DRIVERS = {"joeynmt": "joey", "opennmt": "opennmt", "marian": "marian", "ctranslate2": "ctranslate"}
-_DECODERS = ("opennmt", "marian", "ctranslate2")
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -25,17 +24,18 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def over_http(server: Server, inputs: Inputs) -> float:
+    body = {"texts": inputs.many, "include": []}
+    return inputs.many_tokens / seconds(lambda: server.client.post("/translate/batch", json=body).raise_for_status())
+
+
 def batch(inputs: Inputs, runs: int) -> None:
     with serving() as server:
-
-        def over_http() -> float:
-            body = {"texts": inputs.many, "include": []}
-            return inputs.many_tokens / seconds(
-                lambda: server.client.post("/translate/batch", json=body).raise_for_status()
-            )
-
-        ours = {"POST /translate/batch": over_http, "vitrail translate": lambda: _through_the_command(inputs)}
-        _compare("Greedy, many sentences", ours, _peers(inputs, "batch", _DECODERS), runs)
+        ours: dict[str, Measure] = {
+            "POST /translate/batch": lambda: over_http(server, inputs),
+            "vitrail translate": lambda: _through_the_command(inputs),
+        }
+        _compare("Greedy, many sentences", ours, _peers(inputs, "batch"), runs)
 
 
 def single(inputs: Inputs, runs: int) -> None:
@@ -43,13 +43,13 @@ def single(inputs: Inputs, runs: int) -> None:
     ours = {
         "Translator.translate": lambda: tokens / seconds(lambda: [translate(text, include=[]) for text in inputs.few])
     }
-    _compare("Greedy, one sentence at a time", ours, _peers(inputs, "single", _DECODERS), runs)
+    _compare("Greedy, one sentence at a time", ours, _peers(inputs, "single"), runs)
 
 
 def beam(inputs: Inputs, runs: int) -> None:
     tokens, translate = inputs.tokens(inputs.few, beam=5), inputs.translator.translate_batch
     ours = {"Translator.translate_batch": lambda: tokens / seconds(lambda: translate(inputs.few, beam=5, include=[]))}
-    _compare("Beam 5", ours, _peers(inputs, "beam", _DECODERS), runs)
+    _compare("Beam 5", ours, _peers(inputs, "beam"), runs)
 
 
 def training(inputs: Inputs, runs: int) -> None:
@@ -80,7 +80,7 @@ def _through_the_command(inputs: Inputs) -> float:
             return inputs.many_tokens / (time.perf_counter() - start)
 
 
-def _peers(inputs: Inputs, task: str, names: tuple[str, ...]) -> dict[str, Measure]:
+def _peers(inputs: Inputs, task: str, names: Iterable[str] = _DRIVERS) -> dict[str, Measure]:
     def measure(name: str) -> Measure:
         command = [python_of(name), Path(__file__).parent / "peers" / f"{_DRIVERS[name]}_driver.py", inputs.folder]
 

@@ -77,7 +77,7 @@ def _sentence(
             Alternative(retag(marked, source.segment.span, untagged, Rewrite(text), None).text, logprob)
             for text, logprob in decoded.alternatives
         ]
-    if "alignment" in options.include and decoded.alignment and reading.attention is not None:
+    if "alignment" in options.include and decoded.alignment and reading.network.shape.has_attention:
         words = decoded.alignment.between_words(source.segment.text, output.text)
         sentence.alignment = word_alignment(words, source.segment.text, output.text, in_source, in_translation)
     if "states" in options.include or isinstance(options, TraceOptions):

@@ -69,6 +69,12 @@ class Blueprint:
         return {SOURCE_WORDS: self.source.to_bytes(), TARGET_WORDS: self.target.to_bytes()}
 
 
+def split_epoch(model: str) -> tuple[str, int | None]:
+    """NAME@EPOCH as its two parts. Any other name has no epoch."""
+    name, _, epoch = model.rpartition("@")
+    return (name, int(epoch)) if name and epoch.isdecimal() and len(epoch) < 9 else (model, None)
+
+
 @dataclass(frozen=True)
 class Folder:
     """A model on disk, or one of its snapshots."""
@@ -79,9 +85,7 @@ class Folder:
     @classmethod
     def find(cls, model: str | Path) -> "Folder":
         """A folder's path or a shipped model's name, either with an optional @EPOCH."""
-        base, _, epoch = str(model).rpartition("@")
-        snapshot = int(epoch) if base and epoch.isdecimal() and not Path(model).is_dir() else None
-        name = str(model) if snapshot is None else base
+        name, snapshot = (str(model), None) if Path(model).is_dir() else split_epoch(str(model))
         path, shipped = Path(name).expanduser(), folders_in(SHIPPED)
         if name in shipped and not (path / CONFIG).exists():
             return cls(shipped[name], snapshot)

@@ -68,7 +68,7 @@ class Reading:
     @cached_property
     def faults(self) -> Faults:
         found = find_faults(self.source, self.written)
-        return Faults(found.guards, found.others + (not self.hypothesis.finished))
+        return found if self.hypothesis.finished else replace(found, others=found.others + 1)
 
     def partner(self, span: Span) -> Span:
         """The written word that best translates a span of what was read."""
@@ -94,7 +94,8 @@ class Reading:
         return align(self.network, [(read, Side.of(self.written, self.hypothesis.words, self.target_spans))])[0]
 
     def finish(self, *, repair: bool) -> Output:
-        return finish(self.source, self.written, self.partner, self.model.config.languages[1], repair=repair)
+        faults = self.faults if repair else None
+        return finish(self.source, self.written, self.partner, self.model.config.languages[1], faults)
 
 
 @dataclass
@@ -117,6 +118,7 @@ class Decoding:
     alternatives: int = 0
     repair: bool = True
     scored: bool = False
+    attention: bool = False
     points: tuple[Point, ...] = ()
     steps: str | None = None
     candidates: int = 0
@@ -178,9 +180,8 @@ class Decoding:
             Task(source.ids, config.step_limit(len(source.ids)) + len(forced), forced or self._copied(source))
             for source in sources
         ]
-        recorder = Recorder(
-            [task.source for task in tasks], self.points, parse_range(self.steps), self.candidates, editor
-        )
+        ids, steps = [task.source for task in tasks], parse_range(self.steps)
+        recorder = Recorder(ids, self.points, steps, self.candidates, editor, attention=self.attention)
         padding_ends = config.text_form == "words"
         if beam > 1 or self.tree:
             results = beam_search(network, tasks, beam, recorder, keep_tree=self.tree, padding_ends=padding_ends)

@@ -31,6 +31,7 @@ def decoding_for(model: Model, options: Options) -> Decoding:
         alternatives=options.alternatives,
         repair=model.reader.guarded and not _is_one_sentence(options),
         scored=bool(options.include or trace),
+        attention="attention" in options.include,
         points=tuple(points),
         steps=trace.steps if trace else None,
         candidates=trace.top if trace else 0,
@@ -69,7 +70,12 @@ def cost(decoding: Decoding, order: Order) -> int:
     """About how many greedy source tokens the order is worth, in time or in memory."""
     length = len(order.source.ids)
     recorded = _numbers(decoding, length, length) // _NUMBERS_PER_COST
-    return (max(_LEAST_COST, length) + recorded) * decoding.beam + order.aligned * length * (length + 16) // 32
+    return (max(_LEAST_COST, length) + recorded) * decoding.beam + order.aligned * aligning_cost(length, length)
+
+
+def aligning_cost(source_tokens: int, target_tokens: int) -> int:
+    """Each step is redone for each source token."""
+    return (source_tokens + _LEAST_COST) * (target_tokens + _LEAST_COST) // 32
 
 
 def _numbers(decoding: Decoding, source: int, target: int) -> int:

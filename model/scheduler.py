@@ -29,7 +29,7 @@ BATCH_COST = 2000  # about as many source tokens, decoded greedily
 _WORTH_SHARING = 150  # a job that costs more is spread over the workers
 _CROWDED_SHARE = 6  # a long job takes smaller turns while short ones are about
 _CROWDED_SECONDS = 3
-_PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.002, 0.04  # seconds
+_PAUSE_FOR_EACH, _LONGEST_PAUSE = 0.003, 0.06  # seconds
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +49,9 @@ class _Job:
     results: list[Any]
     unfinished: int
     future: Future[list[Any]]
+
+
+Batch = list[tuple[_Job, int, Any]]  # each item, with its job and its place there
 
 
 class Scheduler:
@@ -115,42 +118,49 @@ class Scheduler:
             answered = self._run(batch)
             del batch  # or an idle worker would keep a whole request alive
 
-    def _take(self, answered: int) -> list[tuple[_Job, int, Any]]:
-        """The next job's turn, topped up with whole jobs of the same kind."""
+    def _take(self, answered: int) -> Batch:
+        """Wait for work. An empty batch means that the scheduler has closed."""
         with self._changed:
+            callers = self._callers()
             self._running -= answered
             if answered > 1:
                 # Callers who were answered together tend to come back together. Without a moment's wait,
                 # the first of them would get a batch to itself, and a whole worker.
                 self._changed.wait_for(
-                    lambda: self._closed or len(self._jobs) >= answered or self.waiting() >= BATCH_COST,
+                    lambda: self._closed or self._callers() >= callers or self.waiting() >= BATCH_COST,
                     min(_LONGEST_PAUSE, _PAUSE_FOR_EACH * answered),
                 )
-            while not self._closed and not (self._jobs and not self._jobs[0].future.done()):
-                if self._jobs:
+            while not self._closed:
+                if not self._jobs:
+                    self._changed.wait()
+                elif self._jobs[0].future.done():
                     self._jobs.popleft()
                 else:
-                    self._changed.wait()
-            if self._closed:
-                return []
-            room = -(-(len(self._jobs) + self._running) // len(self._workers))  # this worker's share of the callers
-            first = self._jobs.popleft()
-            self._running += 1
-            is_crowded = time.monotonic() < self._crowded_until
-            turn = min(first.turn, BATCH_COST // _CROWDED_SHARE) if is_crowded else first.turn
-            batch, spent = _draw(first, turn)
-            if first.waiting:
-                self._jobs.append(first)
-                return batch
-            for job in list(self._jobs):
-                if room > 1 and job.work == first.work and spent + job.cost <= BATCH_COST and not job.future.done():
-                    room, self._running = room - 1, self._running + 1
-                    self._jobs.remove(job)
-                    more, cost = _draw(job, job.cost)
-                    batch, spent = batch + more, spent + cost
-            return batch
+                    return self._fill()
+            return []
 
-    def _run(self, batch: list[tuple[_Job, int, Any]]) -> int:
+    def _callers(self) -> int:
+        return len(self._jobs) + self._running
+
+    def _fill(self) -> Batch:
+        """The next job's turn, topped up with whole jobs of the same kind."""
+        room = -(-self._callers() // len(self._workers))  # this worker's share
+        first = self._jobs.popleft()
+        self._running += 1
+        is_crowded = time.monotonic() < self._crowded_until
+        batch, spent = _draw(first, min(first.turn, BATCH_COST // _CROWDED_SHARE) if is_crowded else first.turn)
+        if first.waiting:
+            self._jobs.append(first)
+            return batch
+        for job in list(self._jobs):
+            if room > 1 and job.work == first.work and spent + job.cost <= BATCH_COST and not job.future.done():
+                room, self._running = room - 1, self._running + 1
+                self._jobs.remove(job)
+                more, cost = _draw(job, job.cost)
+                batch, spent = batch + more, spent + cost
+        return batch
+
+    def _run(self, batch: Batch) -> int:
         """Returns how many jobs shared the batch."""
         jobs = list(dict.fromkeys(job for job, _, _ in batch))
         try:
@@ -180,7 +190,7 @@ class Scheduler:
         return len(jobs)
 
 
-def _draw(job: _Job, budget: int) -> tuple[list[tuple[_Job, int, Any]], int]:
+def _draw(job: _Job, budget: int) -> tuple[Batch, int]:
     drawn, spent = [], 0
     while job.waiting and spent < budget:
         place, item = job.waiting.popleft()

@@ -22,7 +22,7 @@ from vitrail.model.inspection.pairs import Aligning, read_pair
 from vitrail.model.inspection.recorder import Array
 from vitrail.model.model import Model
 from vitrail.model.options import MAX_NUMBERS, Options, TraceOptions, parse_range
-from vitrail.model.planning import check_size, check_text, cost, decoding_for, plan
+from vitrail.model.planning import aligning_cost, check_size, check_text, cost, decoding_for, plan
 from vitrail.model.results import Influence, Translation, WeightRows, WordAlignment
 from vitrail.model.scheduler import Scheduler, shared_scheduler
 from vitrail.model.text.glossary import Glossary
@@ -127,7 +127,7 @@ class Translator:
         for pair in pairs:
             check_text("".join(pair))
         sides = [read_pair(self.model, *pair) for pair in pairs]
-        costs = [(len(source.ids) + 16) * (len(target.ids) + 16) // 32 for source, target in sides]
+        costs = [aligning_cost(len(source.ids), len(target.ids)) for source, target in sides]
         future = self._scheduler.submit(Aligning(self.model, self.model.precision(precision)), sides, costs)
         return Job(future, lambda found: [word_alignment(each, *pair) for each, pair in zip(found, pairs, strict=True)])
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support import CASES
 from vitrail.model.errors import InputError
-from vitrail.model.text.finishing import finish
+from vitrail.model.text.finishing import find_faults, finish
 from vitrail.model.text.glossary import Glossary
 from vitrail.model.text.normalise import normal_form, normalise
 from vitrail.model.text.protected import find_protected
@@ -242,7 +242,7 @@ def test_a_cut_translation_says_so(translator):
 )
 def test_repairs(translator, source, written, expected):
     [read] = translator.model.reader.sources(source, Glossary({}))
-    assert finish(read, written, lambda span: (0, 0), "fr", repair=True).text.text == expected
+    assert finish(read, written, lambda span: (0, 0), "fr", find_faults(read, written)).text.text == expected
 
 
 def test_a_glossary_fixes_terms(translator):

@@ -83,7 +83,7 @@ def describe_model(name: str, service: Served) -> ModelDetail:
 @router.get("/models/{name}/weights/{tensor}", response_model=WeightRows)
 def read_weights(name: str, tensor: str, service: Served, rows: Annotated[Steps | None, Query()] = None) -> Response:
     """Rows of a weight tensor, as float32 computes with them."""
-    translator = service.catalogue.ready(name) or service.catalogue.load(name)
+    translator = service.catalogue.load(name)
     if tensor not in translator.model.weights.shapes:
         raise HTTPException(404, f"Model '{name}' has no such tensor; /models/{name} lists them.")
     return json_reply(translator.weights(tensor, rows))

@@ -21,7 +21,7 @@ _LOGITS = "output.logits"
 
 
 class Recorder(Probe):
-    """Keeps the given points at the given steps, and the attention weights at every step."""
+    """Keeps the given points at the given steps, and with `attention`, its weights at every step."""
 
     def __init__(
         self,
@@ -30,15 +30,18 @@ class Recorder(Probe):
         steps: slice = slice(0, None),
         candidates: int = 0,
         editor: Probe = UNWATCHED,
+        *,
+        attention: bool = True,
     ) -> None:
         self._sources, self._editor, self._candidates = sources, editor, candidates
         self._points = {point.name: point for point in points}
         self._steps = range(1 << 30)[steps]
-        self._values: dict[str, list[Array]] = {name: [] for name in (*self._points, ATTENTION)}
+        self._values: dict[str, list[Array]] = {name: [] for name in (*self._points, *[ATTENTION] * attention)}
         self._tops: list[tuple[Tensor, Tensor]] = []
 
     def __call__(self, point: str, value: Tensor) -> Tensor:
-        value = self._editor(point, value)
+        if self._editor is not UNWATCHED:
+            value = self._editor(point, value)
         if (values := self._values.get(point)) is not None:
             wanted = point == ATTENTION or self._points[point].axes[0] != "step" or len(values) in self._steps
             values.append((value if wanted else value[:0]).numpy(force=True).copy())
@@ -48,7 +51,7 @@ class Recorder(Probe):
 
     def attention(self, sentence: int, hypothesis: Hypothesis) -> Array | None:
         """[target, source]"""
-        if not self._values[ATTENTION]:
+        if not self._values.get(ATTENTION):
             return None
         width = len(self._sources[sentence])
         return np.array(

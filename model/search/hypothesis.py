@@ -1,5 +1,6 @@
 """What a search is given, and what it finds."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -60,8 +61,10 @@ class Found:
 
 def forbid(scores: Tensor, step: int, *, padding_ends: bool) -> None:
     """Rule out tokens that are never text, and an empty translation."""
-    scores[:, START] = scores[:, UNKNOWN] = -torch.inf
-    if step == 0 or not padding_ends:
-        scores[:, PAD] = -torch.inf
-    if step == 0:
-        scores[:, END] = -torch.inf
+    never = (START, UNKNOWN) if padding_ends else (START, UNKNOWN, PAD)
+    scores.index_fill_(1, _columns((*never, PAD, END) if step == 0 else never, scores.device), -torch.inf)
+
+
+@functools.cache
+def _columns(ids: tuple[int, ...], device: torch.device) -> Tensor:
+    return torch.tensor(ids, device=device)

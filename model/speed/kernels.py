@@ -29,7 +29,7 @@ def _rescale(sums: Tensor, step: Tensor, bias: Tensor | None) -> Tensor:
 
 
 def vnni(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
-    """Torch's own int8 product: the fastest with AVX-512 VNNI, and slow or wrong without it."""
+    """Torch's own int8 product: fast with AVX-512 VNNI, and slow or wrong without it."""
     columns, step = weight.t(), scale / LEVELS
 
     def product(x: Tensor) -> Tensor:
@@ -40,7 +40,7 @@ def vnni(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
 
 
 def fbgemm(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
-    """The FBGEMM library inside torch: fast on any x86 processor with AVX2."""
+    """The FBGEMM library inside torch: one call rounds, multiplies and rescales, with AVX2 or with VNNI."""
     with warnings.catch_warnings(action="ignore"):  # deprecated in torch 2.13; the probe notices if it goes
         offsets = torch.zeros(len(weight), dtype=torch.long)
         quantised = torch._make_per_channel_quantized_tensor(weight, scale.double(), offsets, 0)
@@ -71,7 +71,7 @@ def portable(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
     return product
 
 
-KERNELS: dict[str, Kernel] = {"vnni": vnni, "fbgemm": fbgemm, "portable": portable}
+KERNELS: dict[str, Kernel] = {"fbgemm": fbgemm, "vnni": vnni, "portable": portable}
 
 
 def is_exact(kernel: Kernel) -> bool:

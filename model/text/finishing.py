@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -40,6 +39,7 @@ _STUTTER = 0.25  # less repetition than this share of the text is simply removed
 class Faults:
     guards: list[Guard] = field(default_factory=list)  # that the network was free to render, and did not
     others: int = 0  # placeholders lost or repeated, a long loop, no words
+    has_loops: bool = False  # a short one is no fault, but is removed
 
     def __len__(self) -> int:
         return len(self.guards) + self.others
@@ -61,11 +61,13 @@ def find_faults(source: Source, written: str) -> Faults:
         return found == needed[guard.rendering] if guard.kind == "verbatim" else found >= needed[guard.rendering]
 
     misplaced = sorted(_PLACEHOLDER.findall(written)) != sorted(_PLACEHOLDER.findall(source.text.text))
-    is_stuck = sum(end - start for start, end, _ in _loops(source, written)) > _STUTTER * len(written)
-    return Faults([guard for guard in visible if not is_kept(guard)], misplaced + is_stuck + _is_empty(source, written))
+    looped = sum(end - start for start, end, _ in _loops(source, written))
+    others = misplaced + (looped > _STUTTER * len(written)) + _is_empty(source, written)
+    return Faults([guard for guard in visible if not is_kept(guard)], others, looped > 0)
 
 
-def finish(source: Source, written: str, partner: Partner, language: str, *, repair: bool) -> Output:
+def finish(source: Source, written: str, partner: Partner, language: str, faults: Faults | None) -> Output:
+    """Without `faults`, nothing is repaired."""
     text, repairs = Rewrite(written).sub(_UNPRINTABLE, " "), []
 
     def mend(name: str, replacements: list[Replacement]) -> None:
@@ -74,10 +76,11 @@ def finish(source: Source, written: str, partner: Partner, language: str, *, rep
             text = text.replace(replacements)
             repairs.append(name)
 
-    if repair:
+    if faults is not None:
         if _is_empty(source, written):
             mend("copied the source, as the network wrote no word", [(0, len(text.text), source.text.text)])
-        mend("removed a loop", _loops(source, text.text))
+        elif faults.has_loops:
+            mend("removed a loop", _loops(source, text.text))
         mend("removed a repeated placeholder", _strays(source, text.text))
         for placeholder, guard in source.hidden.items():
             if placeholder not in text.text:
@@ -104,7 +107,6 @@ def _loops(source: Source, written: str) -> list[Replacement]:
     return [] if not loops or _repeats(source.text.text) else loops
 
 
-@lru_cache(maxsize=8)  # the pattern is slow, and a sentence is checked and then repaired
 def _repeats(text: str) -> tuple[Span, ...]:
     words = _WORD.findall(text.lower())
     # A loop of words ends with a word said twice running, or a pair of words said twice.
