@@ -8,11 +8,13 @@ from benchmarks.growth import growth
 from benchmarks.inputs import Inputs
 from benchmarks.service import page, service, soak
 from benchmarks.side_by_side import batch, beam, single, training
+from benchmarks.stream import stream
 from benchmarks.variants import handling, kernels
 from vitrail.model.speed.machine import keep_freed_memory
 
 PARTS = {
-    part.__name__: part for part in (batch, single, beam, training, service, kernels, handling, page, growth, soak)
+    part.__name__: part
+    for part in (batch, single, beam, training, service, kernels, handling, page, growth, soak, stream)
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -24,8 +24,8 @@ _THIRTY_WORDS = (
 )
 
 
-def megabytes(server: Server, field: str = "VmRSS") -> float:
-    match = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())
+def megabytes(pid: int, field: str = "VmRSS") -> float:
+    match = re.search(rf"{field}:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())
     assert match is not None
     return int(match[1]) / 1024
 
@@ -65,12 +65,13 @@ def service(inputs: Inputs, runs: int) -> None:
             speeds.append(inputs.many_tokens / (time.perf_counter() - start))
             medians.append(statistics.median(latencies))
             tails.append(latencies[int(0.99 * len(latencies))] / medians[-1])
-        print(f"Memory: {megabytes(server):.0f} MB now, {megabytes(server, 'VmHWM'):.0f} MB at its peak")
+        print(f"Peak memory under that load: {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
         shares = [speed / over_http(server, inputs) for speed in speeds]
         print(
             f"{_CLIENTS} clients: {spread(speeds, ',.0f')} tokens a second, {spread(shares, '.0%')} of a batch's; "
             f"median {spread(medians, '.2f')} s, p99 {spread(tails, '.1f')} x that"
         )
+        print(f"Peak memory after those batches: {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
 
 
 def soak(inputs: Inputs, _: int) -> None:
@@ -94,7 +95,7 @@ def soak(inputs: Inputs, _: int) -> None:
         print("\nMemory after each 2,000 varied requests, in MB:", end="")
         for _ in range(10):
             asyncio.run(_load(server, [request() for _ in range(2000)], (200, 404)))
-            print(f" {megabytes(server):.0f}", end="", flush=True)
+            print(f" {megabytes(server.process.pid):.0f}", end="", flush=True)
         print()
 
 

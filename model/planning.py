@@ -23,7 +23,7 @@ _LEAST_COST = 16  # keeps a batch of single words from growing too tall
 
 def decoding_for(model: Model, options: Options) -> Decoding:
     trace = options if isinstance(options, TraceOptions) else None
-    points = select(model.points, trace.points if trace else None if "states" in options.include else [])
+    points = select(model.points, trace.points if trace else None) if trace or "states" in options.include else []
     return Decoding(
         model,
         model.precision(options.precision),

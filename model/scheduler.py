@@ -68,14 +68,14 @@ class Scheduler:
             worker.start()
         atexit.register(self.close)
 
-    def waiting(self, most_each: float = math.inf) -> float:
-        with self._changed:
-            return sum(min(job.cost, most_each) for job in self._jobs if not job.future.done())
-
     def check_room(self) -> None:
         """No job counts for more than a quarter of the limit, or one alone could shut the others out."""
-        if self.waiting(self._most_waiting / 4) >= self._most_waiting:
-            raise BusyError("Too much work is waiting; try again shortly.")
+        most = self._most_waiting
+        with self._changed:
+            if self._waiting() < most:
+                return
+            if sum(min(job.cost, most / 4) for job in self._jobs if not job.future.done()) >= most:
+                raise BusyError("Too much work is waiting; try again shortly.")
 
     def submit(
         self, work: Callable[[list[Item]], Sequence[Result | Again[Item]]], items: Sequence[Item], costs: Sequence[int]
@@ -127,7 +127,7 @@ class Scheduler:
                 # Callers who were answered together tend to come back together. Without a moment's wait,
                 # the first of them would get a batch to itself, and a whole worker.
                 self._changed.wait_for(
-                    lambda: self._closed or self._callers() >= callers or self.waiting() >= BATCH_COST,
+                    lambda: self._closed or self._callers() >= callers or self._waiting() >= BATCH_COST,
                     min(_LONGEST_PAUSE, _PAUSE_FOR_EACH * answered),
                 )
             while not self._closed:
@@ -138,6 +138,9 @@ class Scheduler:
                 else:
                     return self._fill()
             return []
+
+    def _waiting(self) -> int:
+        return sum(job.cost for job in self._jobs)
 
     def _callers(self) -> int:
         return len(self._jobs) + self._running

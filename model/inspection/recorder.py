@@ -36,27 +36,32 @@ class Recorder(Probe):
         self._sources, self._editor, self._candidates = sources, editor, candidates
         self._points = {point.name: point for point in points}
         self._steps = range(1 << 30)[steps]
-        self._values: dict[str, list[Array]] = {name: [] for name in (*self._points, *[ATTENTION] * attention)}
+        self._values: dict[str, list[Array]] = {name: [] for name in self._points}
         self._tops: list[tuple[Tensor, Tensor]] = []
+        # One growing buffer. A small array for each step would pin the heap between that step's large ones.
+        self._attention = bytearray() if attention else None
+        self._first_rows = [0]  # of each step, in that buffer
 
     def __call__(self, point: str, value: Tensor) -> Tensor:
         if self._editor is not UNWATCHED:
             value = self._editor(point, value)
         if (values := self._values.get(point)) is not None:
-            wanted = point == ATTENTION or self._points[point].axes[0] != "step" or len(values) in self._steps
+            wanted = self._points[point].axes[0] != "step" or len(values) in self._steps
             values.append((value if wanted else value[:0]).numpy(force=True).copy())
-        if self._candidates and point == _LOGITS:
+        if point == ATTENTION and self._attention is not None:
+            self._attention += value.numpy(force=True).tobytes()
+            self._first_rows.append(self._first_rows[-1] + value.shape[0])
+        elif point == _LOGITS and self._candidates:
             self._tops.append(top(value.log_softmax(-1), self._candidates))
         return value
 
     def attention(self, sentence: int, hypothesis: Hypothesis) -> Array | None:
         """[target, source]"""
-        if not self._values.get(ATTENTION):
+        if not self._attention:
             return None
-        width = len(self._sources[sentence])
-        return np.array(
-            [step[row, :width] for step, row in zip(self._values[ATTENTION], hypothesis.rows, strict=False)]
-        )
+        weights = np.frombuffer(self._attention, np.float32).reshape(self._first_rows[-1], -1)
+        rows = [first + row for first, row in zip(self._first_rows, hypothesis.rows, strict=False)]
+        return np.ascontiguousarray(weights[rows, : len(self._sources[sentence])])
 
     def candidates(self, hypothesis: Hypothesis) -> list[list[tuple[int, float]]]:
         """The likeliest tokens at each step, with their log-probabilities."""

@@ -27,31 +27,29 @@ def greedy_search(
     state, memory = network.encode(Packed([task.source for task in tasks], device), probe)
     hypotheses = [Hypothesis() for _ in tasks]
     running = list(zip(tasks, hypotheses, strict=True))
-    tokens = [START] * len(tasks)
+    previous = torch.full((len(tasks),), START, device=device)
 
     for step in count():
-        logits, state = network.decoder.step(torch.tensor(tokens, device=device), state, memory, probe)
+        logits, state = network.decoder.step(previous, state, memory, probe)
         logprobs = logits.log_softmax(-1) if scored else None
         forbid(logits, step, padding_ends=padding_ends)
-        tokens = best(logits)
+        choices = zip(running, best(logits), strict=True)
+        tokens = [task.forced[step] if step < len(task.forced) else token for (task, _), token in choices]
+        previous = torch.tensor(tokens, device=device)
+        chosen = [[]] * len(tokens) if logprobs is None else logprobs.gather(1, previous.unsqueeze(1)).tolist()
 
         unfinished = []
         for row, (task, hypothesis) in enumerate(running):
-            if step < len(task.forced):
-                tokens[row] = task.forced[step]
             hypothesis.ids.append(tokens[row])
+            hypothesis.logprobs += chosen[row]
             hypothesis.rows.append(row)
             if not hypothesis.finished and step + 1 < task.limit:
                 unfinished.append(row)
-        if logprobs is not None:
-            chosen = logprobs.gather(1, torch.tensor(tokens, device=device)[:, None]).tolist()
-            for (_, hypothesis), (logprob,) in zip(running, chosen, strict=True):
-                hypothesis.logprobs.append(logprob)
 
         if not unfinished:
             break
         if len(unfinished) < len(running):
             rows = torch.tensor(unfinished, device=device)
-            state, memory = state[rows], memory[rows]
-            running, tokens = [running[row] for row in unfinished], [tokens[row] for row in unfinished]
+            previous, state, memory = previous[rows], state[rows], memory[rows]
+            running = [running[row] for row in unfinished]
     return [Found([hypothesis]) for hypothesis in hypotheses]

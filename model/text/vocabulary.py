@@ -5,7 +5,6 @@ import io
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 import sentencepiece
 
@@ -14,6 +13,7 @@ from vitrail.model.text.rewrite import Span
 PAD, START, END, UNKNOWN = range(4)
 SPECIALS = ("<pad>", "<s>", "</s>", "<unk>")
 PLACEHOLDERS = "".join(chr(0xE000 + index) for index in range(8))
+_FRAGMENT = "\ufffd"  # what one byte of a longer character decodes to by itself
 
 
 class Vocabulary(ABC):
@@ -50,6 +50,7 @@ class Pieces(Vocabulary):
             for piece, is_byte in zip(self.tokens, self._processor.is_byte(ids), strict=True)
         ]
         self._bytes[: len(SPECIALS)] = [b""] * len(SPECIALS)
+        self._texts = [spelling.decode(errors="replace") for spelling in self._bytes]
 
     @classmethod
     def learn(cls, sentences: Iterable[str], size: int) -> "Pieces":
@@ -82,15 +83,18 @@ class Pieces(Vocabulary):
         return b"".join([self._bytes[token] for token in ids]).decode(errors="ignore").removeprefix(" ")
 
     def spans(self, ids: Sequence[int], text: str) -> list[Span]:
-        decoder = codecs.getincrementaldecoder("utf-8")("ignore")
-        parts = [decoder.decode(self._bytes[token]) for token in ids]
-        ends = accumulate(map(len, parts), initial=len(text) - sum(map(len, parts)))
-        spans = []
-        for token, part, start in zip(ids, parts, ends, strict=False):
+        parts = [self._texts[token] for token in ids]
+        if _FRAGMENT in parts:
+            decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+            parts = [decoder.decode(self._bytes[token]) for token in ids]
+        spans, start = [], len(text) - sum(map(len, parts))
+        for token, part in zip(ids, parts, strict=True):
             # The bytes of one character all point at that character.
-            length = len(part) or int(self._bytes[token] >= b"\x80")
-            spans.append((max(0, start + part.startswith(" ")), max(0, min(start + length, len(text)))))
-        return spans
+            end = start + (len(part) or self._texts[token] == _FRAGMENT)
+            spans.append((start + (part[:1] == " "), end))
+            start += len(part)
+        # The first token's space is not in the text, and the last token may be a stray byte.
+        return [(a, b) if a >= 0 and 0 <= b <= len(text) else (max(0, a), max(0, min(b, len(text)))) for a, b in spans]
 
     def to_bytes(self) -> bytes:
         return self._model
