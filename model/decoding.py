@@ -145,7 +145,8 @@ class Decoding:
 
     def _retry(self, order: Order, reading: Reading) -> Again[Order] | None:
         """First hide the spans that came out wrong. If that is not enough, hide all and widen the beam."""
-        if not self.repair or order.is_last_try or not reading.faults:
+        # The wider beam may itself change a span that the first search had kept.
+        if not self.repair or not (reading.faults.guards if order.is_last_try else reading.faults):
             return None
         source, wrong = order.source, reading.faults.guards
         is_last_try = bool(order.retries) or not wrong

@@ -196,6 +196,7 @@ def test_a_sentence_in_quotes_or_brackets_is_translated_as_it_is_without(transla
 
 
 def test_case(translator):
+    assert french(translator, "Cold water\nFresh bread") == "Eau froide\nPain frais"
     assert french(translator, "THE DOOR IS OPEN.") == french(translator, "The door is open.").upper()
     assert french(translator, "How To Save Your Money").lower() == french(translator, "how to save your money").lower()
     assert french(translator, "Open The Red Door")[0].isupper()

@@ -14,6 +14,8 @@ _CAPITALS = regex.compile(
     r"\b(?:\p{Lu}{4,}|THE|NOT|ALL|AND|NOW|YOU|(?<=\p{Lu}{2} )\p{Lu}{2,3}|\p{Lu}{2,3}(?= \p{Lu}{2}))\b"
 )
 _FULL_SENTENCE = regex.compile(r"[.!?]\W*\Z")
+_LABEL = regex.compile(r"\p{Lu}\p{Ll}+(?: \p{Ll}+){1,4}")  # a heading or a list item: Cold water
+_PARTICLES = ("out", "off", "back", "all", "more")
 _MINOR = regex.compile("a|an|and|are|as|at|be|but|by|for|from|in|into|is|nor|of|on|or|the|to|up|via|vs|with")
 
 
@@ -63,6 +65,13 @@ def ordinary_case(text: Rewrite, vocabulary: Vocabulary, language: str) -> tuple
             lowered = [(*word.span(), word[0].lower()) for word in common if word[0].partition("'")[0] != "I"]
             names = {new: text.text[start:end] for start, end, new in lowered if pieces(new) > 1}
             return change(lowered), Casing("title", names=names)
+
+    if language == "en" and _LABEL.fullmatch(text.text):
+        first = words[0][0]
+        is_command = any(_MINOR.fullmatch(word[0]) or word[0] in _PARTICLES for word in words)  # Sign in
+        is_better_known = not is_command and pieces(first.lower()) < min(pieces(first), 3)
+        lowered = [(*words[0].span(), first.lower())] * is_better_known
+        return change(lowered), Casing("title")
 
     lowered = [(*word.span(), word[0].lower()) for word in stressed]
     return change(lowered), Casing(stressed=[word.span() for word in stressed])
