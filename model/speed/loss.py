@@ -11,6 +11,7 @@ _CELLS = 4_000_000  # logits alive at once on a CPU
 
 
 def cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: torch.dtype) -> Tensor:
+    assert output.bias is not None
     logits = functional.linear(x.to(dtype), output.weight.to(dtype)).float() + output.bias
     return functional.cross_entropy(logits, expected, reduction="sum")
 

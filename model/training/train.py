@@ -26,7 +26,16 @@ from vitrail.model.training.validation import Validation
 
 TWIN_SUFFIX = "-fixed"
 
-_FREE_ON_RESUME = {"epochs", "steps", "patience", "snapshots", "checkpoint_seconds", "device", "arithmetic"}
+_FREE_ON_RESUME = {
+    "epochs",
+    "steps",
+    "patience",
+    "snapshots",
+    "checkpoint_seconds",
+    "device",
+    "arithmetic",
+    "sampled_gradient",
+}
 _PLACEHOLDER_LESSONS = 2000  # a network that met fewer placeholders in training is not trusted with any
 
 

@@ -53,8 +53,8 @@ def failure(pair: Pair, reader: Reader) -> str | None:
     if english.count('"') != french.count('"') or english.count("(") != french.count("("):
         return "lost a quote or a bracket"
     # The checks that a served translation must pass. They apply to one sentence with nothing hidden in it.
-    source, *others = [*reader.sources(english, Glossary({}))] or [None]
-    if source and not others and not source.hidden and find_faults(source, french):
+    sources = list(reader.sources(english, Glossary({})))
+    if len(sources) == 1 and not sources[0].hidden and find_faults(sources[0], french):
         return "changed a number, or looped"
     return None
 
