@@ -1,5 +1,6 @@
 """vitrail serve"""
 
+import gc
 import os
 import socket
 import tempfile
@@ -41,9 +42,13 @@ def serve(
     server["timeout_keep_alive"] = 75
 
     if settings.workers == 1:
+        gc.disable()  # importing torch sets off many collections, and they find next to nothing
         from vitrail.app.main import create_app
 
-        return uvicorn.run(create_app(settings), **server)
+        app = create_app(settings)
+        gc.freeze()
+        gc.enable()
+        return uvicorn.run(app, **server)
 
     from vitrail.app.catalogue import Catalogue
 

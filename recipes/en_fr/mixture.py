@@ -39,7 +39,7 @@ def write(file: Path, pairs: Iterable[Pair]) -> None:
 
 def dev_set(data: Path) -> list[Pair]:
     """A part of each dev set, to follow a run with."""
-    specs = f"{data}/test/newstest2013.en,{data}/test/newstest2013.fr", data / "test/tatoeba-dev.tsv"
+    specs = f"{data}/test/newstest2013.en,{data}/test/newstest2013.fr", f"{data}/test/tatoeba-dev.tsv"
     return [pair for pairs in map(list, map(read, specs)) for pair in pairs[:: len(pairs) // _DEV_PAIRS]]
 
 
