@@ -12,7 +12,7 @@ from vitrail.model.inspection.points import Point
 from vitrail.model.inspection.recorder import Array, Recorder
 from vitrail.model.model import Model
 from vitrail.model.network.network import Network
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.options import Edit, parse_range
 from vitrail.model.scheduler import Again
 from vitrail.model.search.beam import beam_search
@@ -173,7 +173,7 @@ class Decoding:
         return decoded
 
     def _search(
-        self, sources: list[Source], beam: int, forced: Sequence[int] = (), editor: Probe = UNWATCHED
+        self, sources: list[Source], beam: int, forced: Sequence[int] = (), editor: Probe = unwatched
     ) -> list[tuple[list[Reading], Found]]:
         """Each source's readings, the soundest first and among those the likeliest."""
         network, config = self.model.network(self.precision), self.model.config
@@ -185,9 +185,9 @@ class Decoding:
         recorder = Recorder(ids, self.points, steps, self.candidates, editor, attention=self.attention)
         padding_ends = config.text_form == "words"
         if beam > 1 or self.tree:
-            results = beam_search(network, tasks, beam, recorder, keep_tree=self.tree, padding_ends=padding_ends)
+            results = beam_search(network, tasks, beam, recorder.probe, keep_tree=self.tree, padding_ends=padding_ends)
         else:
-            results = greedy_search(network, tasks, recorder, scored=self.scored, padding_ends=padding_ends)
+            results = greedy_search(network, tasks, recorder.probe, scored=self.scored, padding_ends=padding_ends)
 
         attempts = []
         for place, (source, found) in enumerate(zip(sources, results, strict=True)):

@@ -10,7 +10,7 @@ from vitrail.model import Translator
 from vitrail.model.network.config import PRESETS
 from vitrail.model.network.layers import Linear
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import unwatched
 from vitrail.model.speed.arithmetic import softmax, tanh, weighted_sum
 from vitrail.model.speed.gradients import swap_in_training_layers
 from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
@@ -49,7 +49,7 @@ def test_the_attention_stages_match_the_published_example():
     given = {name: torch.tensor(values) for name, values in example.items() if name != "description"}
     seen = {}
 
-    class Published(Probe):
+    class Published:
         """The example has no weights, so it supplies the stages that need them."""
 
         def __call__(self, point, value):
@@ -90,7 +90,7 @@ def test_the_encoder_equals_torchs_own_gru_on_each_sentence_alone():
             getattr(stock, f"weight_{kind}_{suffix}").copy_(linear.weight)
             getattr(stock, f"bias_{kind}_{suffix}").copy_(linear.bias)
     packed = Packed(sources, CPU)
-    annotations = network.encoder.annotate(packed, UNWATCHED)
+    annotations = network.encoder.annotate(packed, unwatched)
     for rows, source in zip(packed.rows, sources, strict=True):
         expected, _ = stock(network.encoder.embedding(torch.tensor(source)))
         torch.testing.assert_close(annotations[rows[: len(source)]], expected, atol=1e-4, rtol=0)

@@ -10,11 +10,10 @@ from vitrail.model.config import Precision
 from vitrail.model.errors import InputError
 from vitrail.model.inspection.points import Point
 from vitrail.model.inspection.recorder import ATTENTION
-from vitrail.model.network.probe import Probe
 from vitrail.model.options import Edit
 
 
-class Editor(Probe):
+class Editor:
     def __init__(self, edits: Sequence[Edit], points: Mapping[str, Point], source: int, precision: Precision) -> None:
         self._points, self._source = points, source
         self._edits: dict[str, list[tuple[Edit, Tensor]]] = {}

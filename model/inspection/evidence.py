@@ -11,7 +11,7 @@ from torch.nn.utils.rnn import pad_sequence
 from vitrail.model.inspection.recorder import ATTENTION, Array
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import unwatched
 from vitrail.model.speed.selection import top
 from vitrail.model.text.vocabulary import END, START
 
@@ -28,7 +28,7 @@ class Evidence(NamedTuple):
     similarity: Array  # of the two tokens' embeddings, where both languages share a table
 
 
-class _Keeper(Probe):
+class _Keeper:
     def __init__(self) -> None:
         self.values: dict[str, list[Tensor]] = {ATTENTION: [], "attention.query_state": [], "encoder.annotations": []}
 
@@ -52,7 +52,7 @@ def gather_evidence(network: Network, pairs: Sequence[tuple[Sequence[int], Seque
         length, rows = len(target), packed.rows[place, : len(source) + 1]
         states, contexts, words, own_queries = (part[:length, place] for part in (*steps, queries))
         written = previous[1 : length + 1, place]
-        readouts = network.decoder.read_out(states, contexts, words, UNWATCHED)
+        readouts = network.decoder.read_out(states, contexts, words, unwatched)
         likelihood = _likelihood(network, written, readouts, words, own_queries, annotations[rows])
         similarity = torch.zeros_like(likelihood)
         if network.shape.tied:
@@ -75,7 +75,7 @@ def _likelihood(
     likelihood = []
     for steps in torch.arange(len(written), device=network.device).split(max(1, _CELLS // len(annotations))):
         context, word = annotations[None], words[steps, None]
-        state = decoder.absorb(context, word, queries[steps, None], UNWATCHED)
-        scores = functional.linear(decoder.read_out(state, context, word, UNWATCHED), rival_weights, rival_biases)
+        state = decoder.absorb(context, word, queries[steps, None], unwatched)
+        scores = functional.linear(decoder.read_out(state, context, word, unwatched), rival_weights, rival_biases)
         likelihood.append(scores.log_softmax(-1)[torch.arange(len(steps)), :, places[steps]])
     return torch.cat(likelihood)

@@ -8,13 +8,13 @@ from torch import Tensor
 from vitrail.model.inspection.recorder import Array
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import Probe
+from vitrail.model.network.probe import unwatched
 from vitrail.model.text.vocabulary import START
 
 MAX_TOKENS = 160  # on each side: the work grows with their product
 
 
-class _Blanking(Probe):
+class _Blanking:
     def __init__(self, kept: Tensor) -> None:
         self._kept = kept.t().reshape(-1, 1)  # equal lengths pack position by position
 
@@ -33,7 +33,7 @@ def measure_influence(network: Network, source: Sequence[int], target: Sequence[
     state, memory = network.encode(Packed([source] * len(kept), device), _Blanking(kept))
     divergences = []
     for token in (START, *target[:-1]):
-        logits, state = network.decoder.step(torch.full((len(kept),), token, device=device), state, memory, Probe())
+        logits, state = network.decoder.step(torch.full((len(kept),), token, device=device), state, memory, unwatched)
         logprobs = logits.log_softmax(-1)
         divergences.append((logprobs[:1] - logprobs[1:]) @ logprobs[0].exp())
     result = torch.stack(divergences).clamp_min(0).numpy(force=True)

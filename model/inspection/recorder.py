@@ -10,7 +10,7 @@ from torch import Tensor
 
 from vitrail.model.inspection.points import Point
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.search.hypothesis import Hypothesis
 from vitrail.model.speed.selection import top
 
@@ -20,7 +20,7 @@ ATTENTION = "attention.weights"
 _LOGITS = "output.logits"
 
 
-class Recorder(Probe):
+class Recorder:
     """Keeps the given points at the given steps, and with `attention`, its weights at every step."""
 
     def __init__(
@@ -29,7 +29,7 @@ class Recorder(Probe):
         points: Iterable[Point] = (),
         steps: slice = slice(0, None),
         candidates: int = 0,
-        editor: Probe = UNWATCHED,
+        editor: Probe = unwatched,
         *,
         attention: bool = True,
     ) -> None:
@@ -42,8 +42,13 @@ class Recorder(Probe):
         self._attention = bytearray() if attention else None
         self._first_rows = [0]  # of each step, in that buffer
 
+    @property
+    def probe(self) -> Probe:
+        """Itself, or something quicker when there is nothing to keep."""
+        return self.__call__ if self._points or self._candidates or self._attention is not None else self._editor
+
     def __call__(self, point: str, value: Tensor) -> Tensor:
-        if self._editor is not UNWATCHED:
+        if self._editor is not unwatched:
             value = self._editor(point, value)
         if (values := self._values.get(point)) is not None:
             wanted = self._points[point].axes[0] != "step" or len(values) in self._steps

@@ -10,6 +10,7 @@ from vitrail.model.network.layers import Linear
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import Probe
 from vitrail.model.speed.arithmetic import softmax, tanh, weighted_sum
+from vitrail.model.speed.module import Module
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,13 +20,14 @@ class Annotations:
     values: Tensor  # [token, unit]: h, packed
     rows: Tensor  # [batch, source]: where each sentence's annotations lie in `values`
     keys: Tensor  # [batch, source, attention]: U h
-    padding: Tensor  # [batch, source]
+    padding: Tensor | None  # [batch, source]
 
     def __getitem__(self, batch: Tensor) -> "Annotations":
-        return Annotations(self.values, self.rows[batch], self.keys.index_select(0, batch), self.padding[batch])
+        padding = None if self.padding is None else self.padding.index_select(0, batch)
+        return Annotations(self.values, self.rows.index_select(0, batch), self.keys.index_select(0, batch), padding)
 
 
-class Attention(nn.Module):
+class Attention(Module):
     def __init__(self, shape: Architecture) -> None:
         super().__init__()
         self.query = Linear(shape.state_size, shape.attention_size, bias=False, bounded=True)  # W

@@ -6,16 +6,17 @@ from torch import Tensor, nn
 from vitrail.model.network.attention import Annotations, Attention
 from vitrail.model.network.config import Architecture
 from vitrail.model.network.gru import GRU
-from vitrail.model.network.layers import Embedding, Linear
+from vitrail.model.network.layers import Embedding, Linear, Norm
 from vitrail.model.network.probe import Probe
 from vitrail.model.speed.arithmetic import dropout
+from vitrail.model.speed.module import Module
 
 # All that the decoder knows of the source: annotations to attend to, or one fixed vector [batch, unit].
 # A decoder with no context at all has a vector of zero units.
 Memory = Annotations | Tensor
 
 
-class Decoder(nn.Module):
+class Decoder(Module):
     def __init__(self, shape: Architecture, embedding: Embedding, dropout: float) -> None:
         super().__init__()
         self.shape = shape
@@ -33,7 +34,7 @@ class Decoder(nn.Module):
             self.readout = Linear(inputs, 2 * shape.readout_size)
         elif shape.readout == "tanh":
             self.readout = Linear(shape.state_size, shape.readout_size, bounded=True)
-        self.norm = nn.LayerNorm(shape.output_size) if shape.layer_norm else nn.Identity()
+        self.norm = Norm(shape.output_size) if shape.layer_norm else nn.Identity()
         self.output = Linear(shape.output_size, len(embedding.weight))
         if shape.tied:
             self.output.weight = embedding.weight

@@ -5,18 +5,19 @@ from torch import Tensor, nn
 
 from vitrail.model.network.config import Architecture
 from vitrail.model.network.gru import GRU
-from vitrail.model.network.layers import Embedding
+from vitrail.model.network.layers import Embedding, Norm
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import Probe
 from vitrail.model.speed.arithmetic import dropout
+from vitrail.model.speed.module import Module
 
 
-class EncoderLayer(nn.Module):
+class EncoderLayer(Module):
     def __init__(self, index: int, shape: Architecture) -> None:
         super().__init__()
         self.name = f"encoder.layers.{index}"
         inputs = shape.annotation_size if index else shape.embedding_size
-        self.norm = nn.LayerNorm(inputs) if index and shape.layer_norm else nn.Identity()
+        self.norm = Norm(inputs) if index and shape.layer_norm else nn.Identity()
         self.forward_gru = GRU(f"{self.name}.forward", inputs, shape.encoder_size)
         self.backward_gru = GRU(f"{self.name}.backward", inputs, shape.encoder_size) if shape.bidirectional else None
 
@@ -29,14 +30,14 @@ class EncoderLayer(nn.Module):
         return torch.cat([forward, backward.index_select(0, source.mirror)], -1)
 
 
-class Encoder(nn.Module):
+class Encoder(Module):
     def __init__(self, shape: Architecture, embedding: Embedding, dropout: float) -> None:
         super().__init__()
         self.shape = shape
         self.dropout = dropout
         self.embedding = embedding
         self.layers = nn.ModuleList(EncoderLayer(index, shape) for index in range(shape.encoder_layers))
-        self.norm = nn.LayerNorm(shape.annotation_size) if shape.layer_norm else nn.Identity()
+        self.norm = Norm(shape.annotation_size) if shape.layer_norm else nn.Identity()
 
     def annotate(self, source: Packed, probe: Probe) -> Tensor:
         """The annotations h, packed: [token, unit]."""

@@ -1,4 +1,4 @@
-"""The two kinds of weight table. Both start empty: they are then loaded, or initialised for training."""
+"""The layers that hold weights. The tables start empty: they are then loaded, or initialised for training."""
 
 import torch
 from torch import Tensor, nn
@@ -29,6 +29,12 @@ class Embedding(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(torch.empty(tokens, size))
         self.scale: float = size**0.5 if scaled else 1.0
+        self._factor = torch.tensor(self.scale)  # torch would make this of a float in every call
 
     def __call__(self, ids: Tensor) -> Tensor:
-        return functional.embedding(ids, self.weight) * self.scale
+        return torch.embedding(self.weight, ids).mul_(self._factor)
+
+
+class Norm(nn.LayerNorm):
+    def __call__(self, x: Tensor) -> Tensor:
+        return torch.layer_norm(x, self.normalized_shape, self.weight, self.bias, self.eps)

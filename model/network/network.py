@@ -8,10 +8,11 @@ from vitrail.model.network.decoder import Decoder, Memory
 from vitrail.model.network.encoder import Encoder
 from vitrail.model.network.layers import Embedding, Linear
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import Probe, unwatched
+from vitrail.model.speed.module import Module
 
 
-class Network(nn.Module):
+class Network(Module):
     def __init__(self, shape: Architecture, source_tokens: int, target_tokens: int, dropout: float = 0.0) -> None:
         super().__init__()
         self.shape = shape
@@ -37,7 +38,7 @@ class Network(nn.Module):
             nn.init.normal_(self.decoder.attention.score, std=self.shape.attention_size**-0.5)
         return self
 
-    def encode(self, source: Packed, probe: Probe = UNWATCHED) -> tuple[Tensor, Memory]:
+    def encode(self, source: Packed, probe: Probe = unwatched) -> tuple[Tensor, Memory]:
         """The decoder's first state, and its memory of the source."""
         annotations = self.encoder.annotate(source, probe)
         final_states = self.encoder.final_states(annotations, source)
@@ -48,7 +49,7 @@ class Network(nn.Module):
             return state, self.decoder.attention.prepare(annotations, source, probe)
         return state, torch.cat(final_states, -1)[:, : self.shape.context_size]
 
-    def teacher_force(self, source: Packed, previous: Tensor, probe: Probe = UNWATCHED) -> list[Tensor]:
+    def teacher_force(self, source: Packed, previous: Tensor, probe: Probe = unwatched) -> list[Tensor]:
         """Feed known tokens [step, batch]; return what `read_out` takes, [step, batch, unit] each."""
         state, memory = self.encode(source, probe)
         words, states, contexts = [], [], []

@@ -35,6 +35,6 @@ class Packed:
         self.ids = tensor(ids)  # [token]
         self.mirror = tensor(mirror)  # [token]: the order that reverses every sentence
         self.rows = tensor(rows)  # [sentence, source]: where each token lies
-        self.padding = tensor(~real)  # [sentence, source]
+        self.padding = None if real.all() else tensor(~real)  # [sentence, source]
         self.first = self.rows[:, 0]
         self.last = self.mirror[self.first]

@@ -10,7 +10,7 @@ import torch
 
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.search.hypothesis import Branch, Found, Hypothesis, Task, forbid
 from vitrail.model.speed.selection import top
 from vitrail.model.text.vocabulary import START
@@ -64,7 +64,7 @@ def beam_search(
     network: Network,
     tasks: Sequence[Task],
     width: int,
-    probe: Probe = UNWATCHED,
+    probe: Probe = unwatched,
     *,
     keep_tree: bool = False,
     padding_ends: bool = False,

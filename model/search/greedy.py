@@ -7,7 +7,7 @@ import torch
 
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
-from vitrail.model.network.probe import UNWATCHED, Probe
+from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.search.hypothesis import Found, Hypothesis, Task, forbid
 from vitrail.model.speed.selection import best
 from vitrail.model.text.vocabulary import START
@@ -17,7 +17,7 @@ from vitrail.model.text.vocabulary import START
 def greedy_search(
     network: Network,
     tasks: Sequence[Task],
-    probe: Probe = UNWATCHED,
+    probe: Probe = unwatched,
     *,
     scored: bool = True,
     padding_ends: bool = False,
@@ -50,6 +50,6 @@ def greedy_search(
             break
         if len(unfinished) < len(running):
             rows = torch.tensor(unfinished, device=device)
-            previous, state, memory = previous[rows], state[rows], memory[rows]
+            previous, state, memory = previous.index_select(0, rows), state.index_select(0, rows), memory[rows]
             running = [running[row] for row in unfinished]
     return [Found([hypothesis]) for hypothesis in hypotheses]

@@ -4,6 +4,8 @@ Int8 rounding turns a difference in the last bit into a different word, so "near
 Each form holds when torch runs on one thread, as it does in the scheduler's workers.
 """
 
+import functools
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,32 +15,41 @@ _VECTOR_WIDTH = 16
 _MINUS_ONE = torch.tensor(-1.0)
 
 
-def sigmoid(x: Tensor) -> Tensor:
-    """Torch finishes a tensor's last few values with other code, so rows are padded to leave none."""
+def sigmoid_(x: Tensor) -> Tensor:
+    """May overwrite `x`. Torch does a tensor's last few values with other code, so rows are padded to leave none."""
     width = x.shape[-1]
     if width % _LOOP_WIDTH == 0:
-        return x.sigmoid()
-    return functional.pad(x, (0, -width % _LOOP_WIDTH)).sigmoid()[..., :width]
+        return x.sigmoid_()
+    return functional.pad(x, (0, -width % _LOOP_WIDTH)).sigmoid_()[..., :width]
 
 
 def tanh(x: Tensor) -> Tensor:
     """2 sigmoid(2x) - 1: on attention's large tensors, twice as fast as torch's tanh on AMD processors."""
     if x.requires_grad or x.is_cuda:
         return x.tanh()
-    half = sigmoid(x + x)
+    half = sigmoid_(x.add(x))
     return torch.add(_MINUS_ONE, half, alpha=2, out=half)
 
 
-def softmax(scores: Tensor, padding: Tensor) -> Tensor:
-    """Over the real positions. Whole vectors keep the order of the sum the same for any padding."""
+def softmax(scores: Tensor, padding: Tensor | None) -> Tensor:
+    """Over the real positions. Torch sums a row in another order if it is shorter than one vector, so none is."""
     width = scores.shape[-1]
-    masked = scores.masked_fill(padding, -torch.inf)
-    return functional.pad(masked, (0, -width % _VECTOR_WIDTH), value=-torch.inf).softmax(-1)[:, :width]
+    masked = scores if padding is None else scores.masked_fill(padding, -torch.inf)
+    if width >= _VECTOR_WIDTH:
+        return masked.softmax(-1)
+    return torch.constant_pad_nd(masked, (0, _VECTOR_WIDTH - width), -torch.inf).softmax(-1)[:, :width]
 
 
 def weighted_sum(weights: Tensor, values: Tensor, rows: Tensor) -> Tensor:
     """sum over j of weights[b, j] * values[rows[b, j]], added in order, unlike a matrix product."""
-    return functional.embedding_bag(rows, values, per_sample_weights=weights.to(values.dtype), mode="sum")
+    starts = _starts(*rows.shape, rows.device)
+    return torch.embedding_bag(values, rows.flatten(), starts, per_sample_weights=weights.flatten())[0]
+
+
+@functools.lru_cache(256)
+@torch.inference_mode(False)
+def _starts(bags: int, width: int, device: torch.device) -> Tensor:
+    return torch.arange(0, bags * width, width, device=device)
 
 
 def dropout(x: Tensor, rate: float) -> Tensor:

@@ -7,7 +7,7 @@ from vitrail.model.network.layers import Linear
 from vitrail.model.network.network import Network
 from vitrail.model.speed.kernels import LEVELS, Kernel, best_kernel
 
-_TINY = 1e-12
+_TINY = torch.tensor(1e-12)
 _ROWS_AT_ONCE = 1024  # keeps loading from doubling the memory in use
 
 
@@ -38,8 +38,8 @@ class Int8Linear(nn.Module):
     def __call__(self, x: Tensor) -> Tensor:
         if self.bounded:
             return self.product(x)
-        scale = x.abs().amax(-1, keepdim=True).clamp_min_(_TINY)
-        product = self.product(x / scale)
+        scale = x.abs().amax(-1, True).clamp_min_(_TINY)
+        product = self.product(x.div(scale))
         return torch.addcmul(self.offset, product, scale, out=product)
 
     def rows(self, outputs: Tensor) -> tuple[Tensor, Tensor]:

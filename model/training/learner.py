@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from vitrail.model.network.network import Network
-from vitrail.model.network.probe import UNWATCHED
+from vitrail.model.network.probe import unwatched
 from vitrail.model.speed.gradients import swap_in_training_layers
 from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.batches import Batch, Example
@@ -21,7 +21,7 @@ def readouts(network: Network, batch: Batch) -> Tensor:
     """Teacher forcing: what the decoder makes of each real step, given the right words before it."""
     steps = network.teacher_force(batch.source, batch.previous)
     state, context, word = (part.flatten(0, 1).index_select(0, batch.real) for part in steps)
-    return network.decoder.read_out(state, context, word, UNWATCHED)
+    return network.decoder.read_out(state, context, word, unwatched)
 
 
 class _Objective(nn.Module):
