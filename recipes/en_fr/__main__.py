@@ -17,10 +17,16 @@ def main(data: Annotated[Path, typer.Option()], work: Path = Path("runs/en-fr-re
     write(dev, dev_set(data))
     study = first_stage(work / "study")
     corpora = wide_mixture(data, work, Translator.load(study / "en-fr").model.reader)
-    widened = train(study, corpora, dev, work / "widened")
+    widened = train(study, corpora, dev, work / "widened", batch_tokens=2000, learning_rate=1.5e-4, warmup_steps=40)
     blended = blend(study, widened, 0.65, work / "blended")
-    reviewed = train(blended, review(corpora, Translator.load(blended / "en-fr")), dev, work / "reviewed")
-    final = train(blend(study, reviewed, 0.8, work / "blended-again"), settling(corpora), dev, work / "settled")
+    mistakes = review(corpora, Translator.load(blended / "en-fr"))
+    reviewed = train(
+        blended, mistakes, dev, work / "reviewed", batch_tokens=1000, learning_rate=1e-4, warmup_steps=15, dropout=0.05
+    )
+    blended = blend(study, reviewed, 0.8, work / "blended-again")
+    final = train(
+        blended, settling(corpora), dev, work / "settled", batch_tokens=3000, learning_rate=5e-5, warmup_steps=5
+    )
     for name in MODELS if ship else ():
         Folder(SHIPPED / name).update({file: (final / name / file).read_bytes() for file in (WEIGHTS, HISTORY)})
 

@@ -9,7 +9,7 @@ from statistics import mean
 from sacrebleu import corpus_chrf
 
 from recipes.en_fr.interface import interface_pairs
-from recipes.en_fr.mixture import WRITTEN, read
+from recipes.en_fr.mixture import WRITTEN, news_dev, read
 from recipes.en_fr.variations import with_placeholders
 from vitrail.model import Translator
 from vitrail.model.corpora.corpus import Pair
@@ -37,8 +37,7 @@ def check(translator: Translator, data: Path) -> dict[str, float]:
         "TICO-19, chrF": chrf(list(read(data / "formats/tico19.tmx"))),
     }
 
-    news = read(f"{data}/test/newstest2013.en,{data}/test/newstest2013.fr")
-    hidden = list(with_placeholders(news, dict(words), random.Random(0)))[:800]
+    hidden = list(with_placeholders(news_dev(data), dict(words), random.Random(0)))[:800]
     mistakes = defaultdict(list)
     for (source, _), written in zip(hidden, translate(hidden, bare=True), strict=True):
         given, copied = (sorted(char for char in text if char in PLACEHOLDERS) for text in (source, written))

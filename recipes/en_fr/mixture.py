@@ -11,6 +11,7 @@ from recipes.en_fr.filters import HeldOut, failure, mended
 from recipes.en_fr.interface import interface_pairs
 from recipes.en_fr.variations import in_both_cases, with_placeholders
 from vitrail.model import Translator
+from vitrail.model.checkpoint import Folder
 from vitrail.model.corpora.corpus import Corpus, Pair
 from vitrail.model.corpora.reading import open_corpus
 from vitrail.model.text.segments import Reader
@@ -31,16 +32,17 @@ def read(corpus: str | Path) -> Iterable[Pair]:
 
 
 def write(file: Path, pairs: Iterable[Pair]) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    draft = file.with_suffix(".part")
-    draft.write_text("".join(f"{source}\t{target}\n" for source, target in pairs), encoding="utf-8")
-    draft.replace(file)
+    Folder(file.parent).update({file.name: "".join(f"{source}\t{target}\n" for source, target in pairs).encode()})
+
+
+def news_dev(data: Path) -> Iterable[Pair]:
+    return read(f"{data}/test/newstest2013.en,{data}/test/newstest2013.fr")
 
 
 def dev_set(data: Path) -> list[Pair]:
     """A part of each dev set, to follow a run with."""
-    specs = f"{data}/test/newstest2013.en,{data}/test/newstest2013.fr", f"{data}/test/tatoeba-dev.tsv"
-    return [pair for pairs in map(list, map(read, specs)) for pair in pairs[:: len(pairs) // _DEV_PAIRS]]
+    sets = list(news_dev(data)), list(read(data / "test/tatoeba-dev.tsv"))
+    return [pair for pairs in sets for pair in pairs[:: len(pairs) // _DEV_PAIRS]]
 
 
 def wide_mixture(data: Path, work: Path, reader: Reader) -> list[Corpus]:

@@ -28,13 +28,14 @@ def first_stage(out: Path) -> Path:
     return out
 
 
-def train(origin: Path, corpora: list[Corpus], dev: Path, out: Path) -> Path:
-    """`vitrail train`, with the settings file that is named after `out`."""
+def train(origin: Path, corpora: list[Corpus], dev: Path, out: Path, **settings: float) -> Path:
+    """`vitrail train`, with these settings on top of those in settings.toml."""
     files = [out / "corpora" / f"{corpus.name}.tsv" for corpus in corpora]
     for file, corpus in zip(files, corpora, strict=True):
         write(file, corpus.pairs)
     command = [*VITRAIL, "train", *(f"{file}:{corpus.repeat}" for file, corpus in zip(files, corpora, strict=True))]
-    command += [f"--dev={dev}", f"--config={_HERE / out.name}.toml"]
+    command += [f"--dev={dev}", f"--config={_HERE / 'settings.toml'}"]
+    command += [f"--set={name}={value}" for name, value in settings.items()]
     # The same seed gives both the same batches, as --twin would. Two processes use few cores better than one.
     environment = {"OMP_NUM_THREADS": str(max(1, cpu_count() // len(MODELS))), **os.environ}
     runs = []
