@@ -58,15 +58,16 @@ def service(inputs: Inputs, runs: int) -> None:
         print(f"A default trace takes {ratio:.2f} x the time of its translation")
 
         bodies = [("/translate", {"text": text}) for text in inputs.many]
-        speeds, medians, tails = [], [], []
-        for _ in range(runs):
+        speeds, medians, tails, shares = [], [], [], []
+        for run in range(runs):
             start = time.perf_counter()
             latencies = sorted(asyncio.run(_load(server, bodies)))
             speeds.append(inputs.many_tokens / (time.perf_counter() - start))
             medians.append(statistics.median(latencies))
             tails.append(latencies[int(0.99 * len(latencies))] / medians[-1])
-        print(f"Peak memory under that load: {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
-        shares = [speed / over_http(server, inputs) for speed in speeds]
+            if run == 0:
+                print(f"Peak memory under that load: {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
+            shares.append(speeds[-1] / over_http(server, inputs))
         print(
             f"{_CLIENTS} clients: {spread(speeds, ',.0f')} tokens a second, {spread(shares, '.0%')} of a batch's; "
             f"median {spread(medians, '.2f')} s, p99 {spread(tails, '.1f')} x that"

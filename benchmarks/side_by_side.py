@@ -12,10 +12,18 @@ from benchmarks.inputs import Inputs
 from benchmarks.installing import python_of, tuned_environment
 from tools.server import VITRAIL, Server, serving
 from vitrail.model.checkpoint import Folder
+from vitrail.model.speed.machine import cpu_count
 
 Measure = Callable[[], float]
 
 _DRIVERS = {"joeynmt": "joey", "opennmt": "opennmt", "marian": "marian", "ctranslate2": "ctranslate"}
+# What a driver is told: the lines to read, the batch size, the beam and the threads.
+_TASKS: dict[str, tuple[str | int, ...]] = {
+    "batch": ("many", 64, 1, cpu_count()),
+    "single": ("few", 1, 1, 1),
+    "beam": ("few", 16, 5, cpu_count()),
+    "training": ("training",),
+}
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -86,7 +94,11 @@ def _peers(inputs: Inputs, task: str, names: Iterable[str] = _DRIVERS) -> dict[s
 
         def run() -> float:
             done = subprocess.run(
-                [*command, task], env=tuned_environment(), capture_output=True, text=True, check=False
+                [*command, *map(str, _TASKS[task])],
+                env=tuned_environment(),
+                capture_output=True,
+                text=True,
+                check=False,
             )
             if done.returncode:
                 sys.exit(f"{name} failed:\n{done.stderr[-3000:]}")

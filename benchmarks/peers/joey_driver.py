@@ -102,6 +102,9 @@ def decode(lines: str, size: int, beam: int) -> float:
     return tokens / (time.perf_counter() - start)
 
 
-torch.set_num_threads(1 if task == "single" else torch.get_num_threads())
-DECODING = {"batch": ("many", 64, 1), "single": ("few", 1, 1), "beam": ("few", 16, 5)}
-print(train() if task == "training" else decode(*DECODING[task]))
+if task == "training":
+    print(train())
+else:
+    size, beam, threads = map(int, sys.argv[3:])
+    torch.set_num_threads(threads)
+    print(decode(task, size, beam))

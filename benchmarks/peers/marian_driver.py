@@ -1,6 +1,5 @@
 """Marian: a barely trained attention GRU in int8, made to write 1.2 tokens for each that it reads."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pymarian
 
-folder, task = Path(sys.argv[1]), sys.argv[2]
+folder, name = Path(sys.argv[1]), sys.argv[2]
+size, beam, threads = map(int, sys.argv[3:])
 model, vocabulary = folder / "marian.npz", folder / "marian.txt"
 if not model.exists():
     vocabulary.write_text("</s>\n<unk>\n" + (folder / "vocabulary.txt").read_text())
@@ -22,8 +22,6 @@ if not model.exists():
     weights["decoder_ff_logit_l2_b"][0, :2] = -50  # it must never choose to stop
     np.savez(model, **weights)
 
-name, size, beam = {"batch": ("many", 64, 1), "single": ("few", 1, 1), "beam": ("few", 16, 5)}[task]
-threads = 1 if task == "single" else len(os.sched_getaffinity(0))
 translator = pymarian.Translator(
     f"--models {model} --vocabs {vocabulary} {vocabulary} --optimize --gemm-type packed8 --max-length-factor 1.2 "
     f"--beam-size {beam} --mini-batch {size} --maxi-batch 100 --maxi-batch-sort src --cpu-threads {threads} "

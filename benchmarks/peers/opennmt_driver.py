@@ -9,7 +9,8 @@ import torch
 from onmt.bin.translate import _get_parser
 from onmt.translate.translator import build_translator
 
-folder, task = Path(sys.argv[1]), sys.argv[2]
+folder, lines = Path(sys.argv[1]), sys.argv[2]
+size, beam, threads = map(int, sys.argv[3:])
 model = folder / "opennmt_step_1.pt"
 if not model.exists():
     pairs = f"{{path_src: {folder}/dev.en, path_tgt: {folder}/dev.fr}}"
@@ -28,8 +29,7 @@ if not model.exists():
     ]
     subprocess.run([sys.executable, "-m", "onmt.bin.train", *files, *options.split()], check=True)
 
-lines, size, beam = {"batch": ("many", 64, 1), "single": ("few", 1, 1), "beam": ("few", 16, 5)}[task]
-torch.set_num_threads(1 if task == "single" else torch.get_num_threads())
+torch.set_num_threads(threads)
 arguments = ["-model", str(model), "-src", "-", "-output", f"{folder}/opennmt.out", "-beam_size", str(beam)]
 translator = build_translator(_get_parser().parse_args([*arguments, "-max_length_ratio", "0"]))
 vocabulary = translator.vocabs["src"]
