@@ -20,7 +20,7 @@ from typing import Any, Generic, TypeVar
 import torch
 
 from vitrail.model.errors import BusyError
-from vitrail.model.speed.machine import cpu_count
+from vitrail.model.speed.machine import cpu_count, flush_denormals
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -112,7 +112,7 @@ class Scheduler:
     def _serve(self) -> None:
         torch.get_num_threads()
         torch.set_num_threads(1)
-        torch.set_flush_denormal(True)  # for this thread; a sharp softmax is full of them, and they are slow
+        flush_denormals()
         answered = 0
         while batch := self._take(answered):
             answered = self._run(batch)

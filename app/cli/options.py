@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from vitrail.model.speed.machine import keep_freed_memory
+from vitrail.model.speed.machine import keep_freed_memory, loading_for_good
 
 if TYPE_CHECKING:
     from vitrail.model.translator import Translator
@@ -19,7 +19,8 @@ BareOption = Annotated[bool, Option("--bare", help="Give the network each line a
 
 
 def load(model: str, device: str = "cpu") -> "Translator":
-    from vitrail.model.translator import Translator
-
     keep_freed_memory()
-    return Translator.load(model, device=device)
+    with loading_for_good():
+        from vitrail.model.translator import Translator
+
+        return Translator.load(model, device=device)

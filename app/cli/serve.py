@@ -1,15 +1,20 @@
 """vitrail serve"""
 
-import gc
 import os
 import socket
 import tempfile
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from vitrail.model.errors import InputError, first_problem
+from vitrail.model.speed.machine import loading_for_good
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+    from vitrail.app.settings import Settings
 
 
 def serve(
@@ -42,13 +47,7 @@ def serve(
     server["timeout_keep_alive"] = 75
 
     if settings.workers == 1:
-        gc.disable()  # importing torch sets off many collections, and they find next to nothing
-        from vitrail.app.main import create_app
-
-        app = create_app(settings)
-        gc.freeze()
-        gc.enable()
-        return uvicorn.run(app, **server)
+        return uvicorn.run(load_app(settings), **server)
 
     from vitrail.app.catalogue import Catalogue
 
@@ -57,12 +56,19 @@ def serve(
         os.environ.update({f"VITRAIL_{name.upper()}": str(value) for name, value in given.items()})
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         return uvicorn.run(
-            "vitrail.app.main:create_app",
+            f"{__name__}:load_app",
             factory=True,
             workers=settings.workers,
             timeout_worker_healthcheck=60,
             **server,
         )
+
+
+def load_app(settings: "Settings | None" = None) -> "FastAPI":
+    with loading_for_good():
+        from vitrail.app.main import create_app
+
+        return create_app(settings)
 
 
 def _check_address(host: str, port: int) -> None:

@@ -37,7 +37,7 @@ def train(
     """Train a model, sized to the corpus unless you say otherwise. Ctrl-C saves."""
     from vitrail.app.cli.progress import TrainingDisplay
     from vitrail.model.corpora.reading import open_corpus
-    from vitrail.model.speed.machine import keep_freed_memory, use_all_cpus
+    from vitrail.model.speed.machine import flush_denormals, keep_freed_memory, use_all_cpus
     from vitrail.model.training.recipe import read_settings
     from vitrail.model.training.train import Training
 
@@ -47,6 +47,7 @@ def train(
     settings = read_settings(config, assignments or []) | {k: v for k, v in flags.items() if v is not None}
 
     keep_freed_memory(all_of_it=True)
+    flush_denormals()
     use_all_cpus()
     training = Training(out, settings, init=init, resume=resume, overwrite=overwrite)
     pair = training.recipe.languages

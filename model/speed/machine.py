@@ -1,9 +1,12 @@
 """What this machine offers, and how to keep its allocator out of the way."""
 
 import ctypes
+import gc
 import math
 import os
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
@@ -35,10 +38,27 @@ def keep_freed_memory(*, all_of_it: bool = False) -> None:
         mallopt(_M_TRIM_THRESHOLD, 48 * _MEGABYTE)
 
 
+@contextmanager
+def loading_for_good() -> Iterator[None]:
+    """Hide what a command loads from the garbage collector, which would walk all of torch again and again."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def use_all_cpus() -> None:
     """Torch counts the host's cores, however few a container may use. A user's own setting stands."""
     import torch
 
-    torch.set_flush_denormal(True)  # a sharp softmax is full of them, and they halve its speed
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(min(torch.get_num_threads(), cpu_count()))
+
+
+def flush_denormals() -> None:
+    """A sharp softmax is full of them, and they halve its speed. It holds for this thread and those it starts."""
+    import torch
+
+    torch.set_flush_denormal(True)
