@@ -35,7 +35,7 @@ class Order:
     forced: Sequence[int] = ()
     edits: Sequence[Edit] = ()
     retries: tuple[str, ...] = ()
-    is_last_try: bool = False
+    is_widened: bool = False
 
 
 @dataclass
@@ -131,7 +131,7 @@ class Decoding:
             if order.forced or order.edits:
                 results[place] = self.experiment(order)
             else:
-                by_beam.setdefault(max(self.beam, _RETRY_BEAM * order.is_last_try), []).append(place)
+                by_beam.setdefault(max(self.beam, _RETRY_BEAM * order.is_widened), []).append(place)
         for beam, places in by_beam.items():
             attempts = self._search([orders[place].source for place in places], beam)
             for place, (readings, found) in zip(places, attempts, strict=True):
@@ -146,14 +146,14 @@ class Decoding:
     def _retry(self, order: Order, reading: Reading) -> Again[Order] | None:
         """First hide the spans that came out wrong. If that is not enough, hide all and widen the beam."""
         # The wider beam may itself change a span that the first search had kept.
-        if not self.repair or not (reading.faults.guards if order.is_last_try else reading.faults):
+        if not self.repair or not (reading.faults.guards if order.is_widened else reading.faults):
             return None
         source, wrong = order.source, reading.faults.guards
-        is_last_try = bool(order.retries) or not wrong
-        hidden = [*source.hidden.values(), *(source.segment.guards if wrong and is_last_try else wrong)]
-        note = "searched again with a wider beam" if is_last_try else "hid a span that the network had changed"
+        is_widened = bool(order.retries) or not wrong
+        hidden = [*source.hidden.values(), *(source.segment.guards if wrong and is_widened else wrong)]
+        note = "searched again with a wider beam" if is_widened else "hid a span that the network had changed"
         source = self.model.reader.read(source.segment, hidden)
-        return Again(replace(order, source=source, retries=(*order.retries, note), is_last_try=is_last_try))
+        return Again(replace(order, source=source, retries=(*order.retries, note), is_widened=is_widened))
 
     def experiment(self, order: Order) -> Decoded:
         """Decode one sentence with its forced tokens and edits. A whole forced target is also diagnosed."""

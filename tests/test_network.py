@@ -8,11 +8,11 @@ from tests.support import CASES, SHARED, needs_shared, random_network, random_so
 from tools.convert_study import convert
 from vitrail.model import Translator
 from vitrail.model.network.config import PRESETS
-from vitrail.model.network.layers import Linear
+from vitrail.model.network.layers import Linear, replace_linear_layers
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import unwatched
-from vitrail.model.speed.arithmetic import softmax, tanh, weighted_sum
-from vitrail.model.speed.gradients import swap_in_training_layers
+from vitrail.model.speed.arithmetic import dropout, softmax, tanh, weighted_sum
+from vitrail.model.speed.gradients import TrainingLinear
 from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.batches import Batch
 from vitrail.model.training.learner import readouts
@@ -81,6 +81,29 @@ def test_the_repeatable_arithmetic_is_the_ordinary_arithmetic():
     torch.testing.assert_close(weighted_sum(weights, values, torch.arange(21).view(3, 7)), expected)
 
 
+def test_the_quick_tanh_has_the_gradient_of_tanh():
+    x = torch.linspace(-6, 6, 50, requires_grad=True)
+    ours, torchs = (torch.autograd.grad(function(x) @ x.detach(), x) for function in (tanh, torch.tanh))
+    torch.testing.assert_close(ours, torchs, atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize("width", range(1, 50))
+def test_padding_changes_no_bit_of_a_softmax(width):
+    scores = 4 * torch.randn(20, 80, generator=torch.Generator().manual_seed(width))
+    padded = softmax(scores, torch.arange(80) >= width)
+    assert torch.equal(padded[:, :width], softmax(scores[:, :width], None))
+
+
+def test_dropout_keeps_the_mean_and_follows_the_seed():
+    def masks():
+        torch.manual_seed(0)
+        return torch.stack([dropout(torch.ones(200, 200), 0.2) for _ in range(2)])
+
+    first, second = masks()
+    assert first.unique().tolist() == [0, 1.25] and abs(first.mean() - 1) < 0.01
+    assert not torch.equal(first, second) and torch.equal(masks()[1], second)
+
+
 @torch.no_grad()
 def test_the_encoder_equals_torchs_own_gru_on_each_sentence_alone():
     network, sources = random_network("rnnsearch"), random_sources(9)
@@ -115,18 +138,18 @@ def test_padding_never_reaches_the_loss(preset):
 
 
 @pytest.mark.parametrize("preset", PRESETS)
-@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1)])
+@pytest.mark.parametrize(("dtype", "tolerance"), [(torch.float32, 1e-4), (torch.bfloat16, 0.1), (torch.int8, 0.1)])
 def test_the_fast_gradients_are_autograds(preset, dtype, tolerance):
     network, examples = random_network(preset), some_examples()
     for parameter in network.parameters():
         parameter.data /= 2
     expected = torch.autograd.grad(plain_loss(network, examples), list(network.parameters()))
-    for layer in swap_in_training_layers(network):
-        layer.begin_pass(dtype)
+    for layer in replace_linear_layers(network, lambda layer: TrainingLinear(layer, dtype)):
+        layer.begin_pass()
     batch = Batch.of(examples, CPU)
-    cross_entropy(readouts(network, batch), network.decoder.output, batch.expected, dtype).backward()
+    cross_entropy(readouts(network, batch), network.decoder.output, batch.expected).backward()
     found = [parameter.grad for parameter in network.parameters()]
-    if dtype == torch.bfloat16:  # rounding can flip a maxout, which upsets any one small tensor
+    if dtype != torch.float32:  # rounding can flip a maxout, which upsets any one small tensor
         found, expected = ([torch.cat([each.flatten() for each in side])] for side in (found, expected))
     for ours, autograds in zip(found, expected, strict=True):
         assert (ours - autograds).norm() <= tolerance * autograds.norm()
@@ -134,12 +157,13 @@ def test_the_fast_gradients_are_autograds(preset, dtype, tolerance):
 
 def test_the_sampled_gradient_is_close_each_time_and_right_on_average():
     torch.manual_seed(0)
-    output, x = Linear(16, 500), torch.randn(40, 16, requires_grad=True)
+    output, x = TrainingLinear(Linear(16, 500), torch.float32), torch.randn(40, 16, requires_grad=True)
     torch.nn.init.normal_(output.weight, std=0.5)
     expected = output(x).softmax(-1).multinomial(1).flatten()
 
     def loss_and_gradient(function):
-        loss = function(x, output, expected, torch.float32)
+        output.begin_pass()
+        loss = function(x, output, expected)
         return loss, torch.cat([each.flatten() for each in torch.autograd.grad(loss, [x, output.weight, output.bias])])
 
     loss, exact = loss_and_gradient(cross_entropy)
@@ -150,7 +174,8 @@ def test_the_sampled_gradient_is_close_each_time_and_right_on_average():
 
 
 def test_the_sampled_gradient_of_a_certain_answer_is_zero():
-    output, x = Linear(2, 50), torch.tensor([[500.0, 0]], requires_grad=True)
+    output, x = TrainingLinear(Linear(2, 50), torch.float32), torch.tensor([[500.0, 0]], requires_grad=True)
     output.weight.data = torch.eye(50, 2)
-    sampled_cross_entropy(x, output, torch.tensor([0]), torch.float32).backward()
+    output.begin_pass(backward=False)
+    sampled_cross_entropy(x, output, torch.tensor([0])).backward()
     assert not x.grad.any() and not output.weight.grad.any()

@@ -18,7 +18,9 @@ from vitrail.model.checkpoint import Folder
 from vitrail.model.corpora.corpus import Corpus
 from vitrail.model.errors import CorpusError, InputError, TrainingError
 from vitrail.model.network.config import PRESETS
+from vitrail.model.speed import kernels
 from vitrail.model.text.vocabulary import PLACEHOLDERS
+from vitrail.model.training import hardware
 from vitrail.model.training.augment import augment
 from vitrail.model.training.data import clean
 from vitrail.model.training.learner import learning_rate
@@ -68,6 +70,39 @@ def test_every_preset_learns(tmp_path, preset):
     assert last["dev_loss"] < 0.75 * first["dev_loss"]
 
 
+def test_int8_products_learn_as_well_as_float32(tmp_path):
+    def final_loss(arithmetic):
+        settings = {"arithmetic": arithmetic, "epochs": 8, "batch_tokens": 64, "learning_rate": 0.01}
+        prepare(tmp_path / arithmetic, settings).go()
+        return Folder(tmp_path / arithmetic).history()[-1]["dev_loss"]
+
+    exact, rounded = final_loss("float32"), final_loss("int8")
+    assert rounded != exact and rounded == pytest.approx(exact, rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("settings", "has_bfloat16", "kernel", "expected"),
+    [
+        ({}, False, kernels.fbgemm, torch.int8),
+        ({}, True, kernels.fbgemm, torch.bfloat16),
+        ({}, False, kernels.portable, torch.float32),
+        ({"batch_tokens": 300}, False, kernels.fbgemm, torch.float32),
+        ({"architecture": {"state_size": 128}}, False, kernels.fbgemm, torch.float32),
+        ({"arithmetic": "float32"}, True, kernels.fbgemm, torch.float32),
+    ],
+)
+def test_int8_is_chosen_only_where_it_pays(monkeypatch, settings, has_bfloat16, kernel, expected):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bfloat16})
+    monkeypatch.setattr(hardware, "best_kernel", lambda: kernel)
+    assert hardware.Hardware(torch.device("cpu")).product_type(resolve(settings, words=10**7)) == expected
+
+
+@pytest.mark.parametrize("arithmetic", ["float32", "int8"])
+def test_a_run_that_diverges_stops_and_says_so(tmp_path, arithmetic):
+    with pytest.raises(TrainingError, match="no longer finite"):
+        prepare(tmp_path / "m", {"learning_rate": 1e30, "arithmetic": arithmetic}).go()
+
+
 class Interrupter(Listener):
     def __init__(self, *steps):
         self.steps = steps
@@ -77,8 +112,9 @@ class Interrupter(Listener):
             signal.raise_signal(signal.SIGINT)
 
 
-def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_weights(tmp_path):
-    settings = {"epochs": 3, "twin": True, "batch_tokens": 100}
+@pytest.mark.parametrize("arithmetic", ["auto", "int8"])
+def test_a_run_stopped_by_ctrl_c_resumes_to_the_same_weights(tmp_path, arithmetic):
+    settings = {"epochs": 3, "twin": True, "batch_tokens": 100, "arithmetic": arithmetic}
     pairs = [
         (f"Tom {source} {number}.", f"Tom {target} {number}.") for number, (source, target) in enumerate(toy_pairs(60))
     ]

@@ -40,7 +40,7 @@ class TrainingDisplay(Listener):
         self.note(
             f"{parameters:,} parameters; {run.steps:,} steps of about {run.recipe.batch_tokens:,} tokens, "
             f"{len(run.batches):,} to an epoch, "
-            f"on {hardware.device.type} in {str(hardware.dtype).removeprefix('torch.')}."
+            f"on {hardware.device.type} in {str(hardware.product_type(run.recipe)).removeprefix('torch.')}."
         )
 
     def stepped(self, step: int, steps: int, loss: float, tokens_per_second: float) -> None:

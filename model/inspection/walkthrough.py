@@ -53,7 +53,9 @@ def walk_through(*, attention: bool) -> Walkthrough:
     cleaned = [(normal_form(english, "words", "en"), normal_form(french, "words", "fr")) for english, french in PAIRS]
     source, target = (Words.learn((pair[side] for pair in cleaned), 100) for side in (0, 1))
     sizes = {"embedding_size": 4, "state_size": 5, "readout_size": 5}
-    recipe = resolve({"preset": f"tutorial-{'attention' if attention else 'plain'}", "architecture": sizes})
+    recipe = resolve(
+        {"preset": f"tutorial-{'attention' if attention else 'plain'}", "architecture": sizes, "arithmetic": "float32"}
+    )
     with torch.random.fork_rng():
         torch.manual_seed(recipe.seed)
         network = Network(recipe.shape(), len(source), len(target)).initialise()
@@ -77,7 +79,7 @@ def walk_through(*, attention: bool) -> Walkthrough:
     names, parameters = zip(*network.named_parameters(), strict=True)
     gradients = [gradient.numpy() for gradient in torch.autograd.grad(loss, parameters)]
     before = [parameter.detach().numpy().copy() for parameter in parameters]
-    Learner(network, recipe, Hardware(network.device, torch.float32)).learn(examples, LEARNING_RATE)
+    Learner(network, recipe, Hardware(network.device)).learn(examples, LEARNING_RATE)
     after = [parameter.detach().numpy() for parameter in parameters]
     with torch.no_grad():
         _, loss_after = forward(Recorder(sources))

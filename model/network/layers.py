@@ -1,8 +1,13 @@
 """The layers that hold weights. The tables start empty: they are then loaded, or initialised for training."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+Layer = TypeVar("Layer", bound=nn.Module)
 
 
 class Linear(nn.Module):
@@ -38,3 +43,14 @@ class Embedding(nn.Module):
 class Norm(nn.LayerNorm):
     def __call__(self, x: Tensor) -> Tensor:
         return torch.layer_norm(x, self.normalized_shape, self.weight, self.bias, self.eps)
+
+
+def replace_linear_layers(network: nn.Module, convert: Callable[[Linear], Layer]) -> list[Layer]:
+    """Change how the products are done, under unchanged equations. Returns the new layers."""
+    layers = []
+    for module in list(network.modules()):
+        for name, child in module.named_children():
+            if isinstance(child, Linear):
+                layers.append(convert(child))
+                setattr(module, name, layers[-1])
+    return layers

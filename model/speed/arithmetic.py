@@ -5,7 +5,9 @@ Each form holds when torch runs on one thread, as it does in the scheduler's wor
 """
 
 import functools
+from typing import Any, cast
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -25,10 +27,23 @@ def sigmoid_(x: Tensor) -> Tensor:
 
 def tanh(x: Tensor) -> Tensor:
     """2 sigmoid(2x) - 1: on attention's large tensors, twice as fast as torch's tanh on AMD processors."""
-    if x.requires_grad or x.is_cuda:
+    if x.is_cuda:
         return x.tanh()
+    if x.requires_grad:
+        return cast(Tensor, _Tanh.apply(x))  # type: ignore[no-untyped-call]
     half = sigmoid_(x.add(x))
     return torch.add(_MINUS_ONE, half, alpha=2, out=half)
+
+
+class _Tanh(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        ctx.save_for_backward(result := tanh(x.detach()))
+        return result
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> Any:
+        return torch.ops.aten.tanh_backward(*gradients, *ctx.saved_tensors)
 
 
 def softmax(scores: Tensor, padding: Tensor | None) -> Tensor:
@@ -53,4 +68,10 @@ def _starts(bags: int, width: int, device: torch.device) -> Tensor:
 
 
 def dropout(x: Tensor, rate: float) -> Tensor:
-    return functional.dropout(x, rate) if rate else x
+    """NumPy draws the mask several times faster than torch does on a CPU. Torch's seed still decides it."""
+    if not rate:
+        return x
+    if x.is_cuda:
+        return functional.dropout(x, rate)
+    draws = np.random.default_rng(int(torch.randint(1 << 62, ()))).random(x.shape, np.float32)
+    return x * torch.from_numpy(draws).ge_(rate).div_(1 - rate)

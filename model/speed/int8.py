@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from vitrail.model.network.layers import Linear
+from vitrail.model.network.layers import replace_linear_layers
 from vitrail.model.network.network import Network
 from vitrail.model.speed.kernels import LEVELS, Kernel, best_kernel
 
@@ -28,18 +28,19 @@ def quantise(weight: Tensor) -> tuple[Tensor, Tensor]:
 class Int8Linear(nn.Module):
     """Each input row has its own scale, so no row depends on another."""
 
-    def __init__(self, layer: Linear, kernel: Kernel) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, kernel: Kernel, *, bounded: bool) -> None:
         super().__init__()
-        self.bounded = layer.bounded
-        self.offset = torch.zeros(len(layer.weight)) if layer.bias is None else layer.bias.detach()
-        self.integers, self.scale = quantise(layer.weight.detach())
-        self.product = kernel(self.integers, self.scale, self.offset if self.bounded else None)
+        self.bounded = bounded
+        self.offset = torch.zeros(len(weight)) if bias is None else bias.detach()
+        self.integers, self.scale = quantise(weight.detach().contiguous())
+        self.product = kernel(self.integers, self.scale, self.offset if bounded else None)
 
     def __call__(self, x: Tensor) -> Tensor:
         if self.bounded:
             return self.product(x)
-        scale = x.abs().amax(-1, True).clamp_min_(_TINY)
-        product = self.product(x.div(scale))
+        scratch = x.abs()
+        scale = scratch.amax(-1, True).clamp_min_(_TINY)
+        product = self.product(torch.div(x, scale, out=scratch))
         return torch.addcmul(self.offset, product, scale, out=product)
 
     def rows(self, outputs: Tensor) -> tuple[Tensor, Tensor]:
@@ -48,8 +49,6 @@ class Int8Linear(nn.Module):
 
 def to_int8(network: Network, kernel: Kernel | None = None) -> Network:
     """Convert a network in place."""
-    for module in list(network.modules()):
-        for name, child in module.named_children():
-            if isinstance(child, Linear):
-                setattr(module, name, Int8Linear(child, kernel or best_kernel()))
+    chosen = kernel or best_kernel()
+    replace_linear_layers(network, lambda layer: Int8Linear(layer.weight, layer.bias, chosen, bounded=layer.bounded))
     return network

@@ -4,19 +4,17 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from vitrail.model.network.layers import Linear
+from vitrail.model.speed.gradients import TrainingLinear
 
 _DRAWS = 32
-_CELLS = 4_000_000  # logits alive at once on a CPU
+_CELLS = 1_000_000  # logits alive at once on a CPU: about what its caches hold
 
 
-def cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: torch.dtype) -> Tensor:
-    assert output.bias is not None
-    logits = functional.linear(x.to(dtype), output.weight.to(dtype)).float() + output.bias
-    return functional.cross_entropy(logits, expected, reduction="sum")
+def cross_entropy(x: Tensor, output: TrainingLinear, expected: Tensor) -> Tensor:
+    return functional.cross_entropy(output(x), expected, reduction="sum")
 
 
-def sampled_cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: torch.dtype) -> Tensor:
+def sampled_cross_entropy(x: Tensor, output: TrainingLinear, expected: Tensor) -> Tensor:
     """The same loss, with a gradient that is right on average and takes no product with the whole vocabulary.
 
     The gradient of a row's logits is its softmax, less one at the expected token. Here the wrong tokens' share
@@ -25,10 +23,9 @@ def sampled_cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: to
     """
     assert output.bias is not None
     with torch.no_grad():
-        weight, bias = output.weight.to(dtype), output.bias.to(dtype)
-        rows = len(x) if x.is_cuda else max(1, _CELLS // len(weight))
-        parts = zip(x.to(dtype).split(rows), expected[:, None].split(rows), strict=True)
-        drawn = [_draw(functional.linear(part, weight, bias), tokens) for part, tokens in parts]
+        rows = len(x) if x.is_cuda else max(1, _CELLS // len(output.weight))
+        parts = zip(x.split(rows), expected[:, None].split(rows), strict=True)
+        drawn = [_draw(output.multiply(part), tokens) for part, tokens in parts]
         right, tokens, errors = map(torch.cat, zip(*drawn, strict=True))
         loss = -right.clamp_min(torch.finfo().tiny).log().sum()
 
@@ -40,7 +37,7 @@ def sampled_cross_entropy(x: Tensor, output: Linear, expected: Tensor, dtype: to
 
 def _draw(logits: Tensor, expected: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The expected token's probability; that token and the drawn ones; and the gradient of their logits."""
-    chances = logits.softmax(-1, dtype=torch.float32)
+    chances = logits.softmax(-1)
     right = chances.gather(1, expected)
     running = chances.scatter_(1, expected, 0).cumsum_(1)
     share = running[:, -1:] / _DRAWS

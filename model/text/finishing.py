@@ -107,12 +107,12 @@ def _loops(source: Source, written: str) -> list[Replacement]:
     return [] if not loops or _repeats(source.text.text) else loops
 
 
-def _repeats(text: str) -> tuple[Span, ...]:
+def _repeats(text: str) -> list[Span]:
     words = _WORD.findall(text.lower())
     # A loop of words ends with a word said twice running, or a pair of words said twice.
     has_echo = len(set(pairwise(words))) < len(words) - 1 or any(a == b for a, b in pairwise(words))
     could_loop = has_echo or max(map(len, text.split()), default=0) > _LONG_WORD
-    return tuple(match.span("again") for match in _LOOP.finditer(text)) if could_loop else ()
+    return [match.span("again") for match in _LOOP.finditer(text)] if could_loop else []
 
 
 def _strays(source: Source, written: str) -> list[Replacement]:

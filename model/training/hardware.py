@@ -7,13 +7,16 @@ import torch
 from torch import distributed
 
 from vitrail.model.errors import InputError
+from vitrail.model.speed.kernels import best_kernel, portable
 from vitrail.model.training.recipe import Recipe
+
+# Each step rounds and packs every weight, which only wide layers and large batches repay.
+_INT8_STATE, _INT8_TOKENS = 384, 1000
 
 
 @dataclass(frozen=True)
 class Hardware:
     device: torch.device
-    dtype: torch.dtype  # of matrix products
     rank: int = 0
     processes: int = 1
 
@@ -24,18 +27,27 @@ class Hardware:
         if recipe.device != "cpu" and torch.cuda.is_available():
             device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", "0")))
             torch.cuda.set_device(device)
-            has_bfloat16 = torch.cuda.is_bf16_supported(including_emulation=False)
         else:
             device = torch.device("cpu")
-            has_bfloat16 = any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16"))
-        halved = has_bfloat16 if recipe.arithmetic == "auto" else recipe.arithmetic == "bfloat16"
-        dtype = torch.bfloat16 if halved else torch.float32
+        if recipe.arithmetic == "int8" and device.type == "cuda":
+            raise InputError("Int8 runs on the CPU alone: set the device to cpu, or choose another arithmetic.")
 
         if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-            return cls(device, dtype)
+            return cls(device)
         if not distributed.is_initialized():
             distributed.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo")
-        return cls(device, dtype, distributed.get_rank(), distributed.get_world_size())
+        return cls(device, distributed.get_rank(), distributed.get_world_size())
+
+    def product_type(self, recipe: Recipe) -> torch.dtype:
+        """What the recipe asks for, or else what is fastest here."""
+        if recipe.arithmetic != "auto":
+            return {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}[recipe.arithmetic]
+        if self.device.type == "cuda":
+            return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+        if any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16")):
+            return torch.bfloat16
+        is_large = recipe.shape().state_size >= _INT8_STATE and recipe.batch_tokens >= _INT8_TOKENS * self.processes
+        return torch.int8 if is_large and best_kernel() is not portable else torch.float32
 
     @property
     def leads(self) -> bool:

@@ -6,9 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
+from vitrail.model.network.layers import replace_linear_layers
 from vitrail.model.network.network import Network
 from vitrail.model.network.probe import unwatched
-from vitrail.model.speed.gradients import swap_in_training_layers
+from vitrail.model.scheduler import shared_scheduler
+from vitrail.model.speed.gradients import TrainingLinear
 from vitrail.model.speed.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.batches import Batch, Example
 from vitrail.model.training.hardware import Hardware
@@ -27,22 +29,34 @@ def readouts(network: Network, batch: Batch) -> Tensor:
 class _Objective(nn.Module):
     def __init__(self, network: Network, dtype: torch.dtype, *, sampled: bool) -> None:
         super().__init__()
-        self.network, self.dtype = network, dtype
-        is_wide = len(network.decoder.output.weight) > _WORTH_SAMPLING
-        self._loss = sampled_cross_entropy if sampled and is_wide else cross_entropy
-        self._layers = swap_in_training_layers(network)
+        self.network, self._dtype = network, dtype
+        self._sampled = sampled and len(network.decoder.output.weight) > _WORTH_SAMPLING
+        self._layers = replace_linear_layers(network, lambda layer: TrainingLinear(layer, dtype))
 
     def forward(self, batch: Batch) -> Tensor:
-        for layer in self._layers:
-            layer.begin_pass(self.dtype)
-        return self._loss(readouts(self.network, batch), self.network.decoder.output, batch.expected, self.dtype)
+        output = self.network.decoder.output
+        assert isinstance(output, TrainingLinear)
+
+        def begin(layers: list[TrainingLinear]) -> list[TrainingLinear]:
+            for layer in layers:
+                layer.begin_pass(backward=not (self._sampled and layer is output))
+            return layers
+
+        if self._dtype == torch.int8:  # torch packs a matrix on one thread, so the layers are shared out
+            sizes = [layer.weight.numel() for layer in self._layers]
+            shared_scheduler().submit(begin, self._layers, sizes).result()
+        else:
+            begin(self._layers)
+        loss = sampled_cross_entropy if self._sampled else cross_entropy
+        return loss(readouts(self.network, batch), output, batch.expected)
 
 
 class Learner:
     def __init__(self, network: Network, recipe: Recipe, hardware: Hardware) -> None:
         self.network = network.to(hardware.device)
         self._recipe, self._hardware = recipe, hardware
-        self._objective: nn.Module = _Objective(self.network, hardware.dtype, sampled=recipe.sampled_gradient)
+        dtype = hardware.product_type(recipe)
+        self._objective: nn.Module = _Objective(self.network, dtype, sampled=recipe.sampled_gradient)
         if hardware.processes > 1:
             self._objective = DistributedDataParallel(self._objective)
         parameters = list(self.network.parameters())

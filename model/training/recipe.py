@@ -48,7 +48,7 @@ class Recipe(BaseModel):
     storage: Literal["float32", "float16"] = "float32"
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 300
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    arithmetic: Literal["auto", "float32", "bfloat16"] = "auto"
+    arithmetic: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
 
     @field_validator("preset")
     @classmethod
