@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.inputs import Inputs
 from benchmarks.side_by_side import over_http, seconds, spread
 from tools.server import Server, serving
+from vitrail.model.speed.machine import cpu_count
 
 _CLIENTS = 32
 _THIRTY_WORDS = (
@@ -73,6 +74,21 @@ def service(inputs: Inputs, runs: int) -> None:
             f"median {spread(medians, '.2f')} s, p99 {spread(tails, '.1f')} x that"
         )
         print(f"Peak memory after those batches: {megabytes(server.process.pid, 'VmHWM'):.0f} MB")
+
+
+def workers(inputs: Inputs, runs: int) -> None:
+    """The same load on one process for each CPU, against the batch speed of a single process."""
+    bodies = [("/translate", {"text": text}) for text in inputs.many]
+    with serving() as single, serving(f"--workers={cpu_count()}") as several:
+        asyncio.run(_load(several, bodies[:200]))  # until every worker is up
+        speeds, shares = [], []
+        for _ in range(runs):
+            speeds.append(inputs.many_tokens / seconds(lambda: asyncio.run(_load(several, bodies))))
+            shares.append(speeds[-1] / over_http(single, inputs))
+    print(
+        f"\n{_CLIENTS} clients on {cpu_count()} workers: {spread(speeds, ',.0f')} tokens a second, "
+        f"{spread(shares, '.0%')} of a batch's"
+    )
 
 
 def soak(inputs: Inputs, _: int) -> None:

@@ -23,13 +23,14 @@ def translate(
     device: DeviceOption = "cpu",
 ) -> None:
     """Translate TEXT, or stdin."""
+    translator = load(model, device)  # first, since it imports torch the quick way
+
     from vitrail.app.cli.streaming import stream
     from vitrail.model.corpora.files import decode_lines
     from vitrail.model.corpora.reading import read_glossary
     from vitrail.model.options import Options
     from vitrail.model.translator import checked
 
-    translator = load(model, device)
     terms = read_glossary(glossary, translator.model.config.languages) if glossary else {}
     options = checked(
         Options,

@@ -40,9 +40,9 @@ class GRU(Module):
 
     def _blend(self, input_gates: Tensor, input_candidate: Tensor, state: Tensor, probe: Probe) -> Tensor:
         state_gates, state_candidate = self.state(state).split_with_sizes(self._parts, -1)
-        reset, update = sigmoid_(input_gates.add(state_gates)).split_with_sizes((self.size, self.size), -1)
+        reset, update = sigmoid_(input_gates + state_gates).split_with_sizes((self.size, self.size), -1)
         reset = probe(f"{self.name}.reset", reset)
         update = probe(f"{self.name}.update", update)
-        candidate = input_candidate.addcmul(reset, state_candidate).tanh_()  # tanh(W x + r * U s)
+        candidate = torch.addcmul(input_candidate, reset, state_candidate).tanh_()  # tanh(W x + r * U s)
         candidate = probe(f"{self.name}.candidate", candidate)
-        return candidate.lerp(state, update)  # (1 - z) * n + z * s
+        return torch.lerp(candidate, state, update)  # (1 - z) * n + z * s

@@ -41,6 +41,8 @@ class Embedding(nn.Module):
 
 
 class Norm(nn.LayerNorm):
+    """Layer normalisation. Like the others here, it is called without the time that torch spends on hooks."""
+
     def __call__(self, x: Tensor) -> Tensor:
         return torch.layer_norm(x, self.normalized_shape, self.weight, self.bias, self.eps)
 

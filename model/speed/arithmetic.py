@@ -31,7 +31,7 @@ def tanh(x: Tensor) -> Tensor:
         return x.tanh()
     if x.requires_grad:
         return cast(Tensor, _Tanh.apply(x))  # type: ignore[no-untyped-call]
-    half = sigmoid_(x.add(x))
+    half = sigmoid_(x + x)
     return torch.add(_MINUS_ONE, half, alpha=2, out=half)
 
 

@@ -64,7 +64,7 @@ class TrainingLinear(Linear):
 
     def begin_pass(self, *, backward: bool = True) -> None:
         """Take up the weights as they now stand; any thread may. Without `backward`, only `multiply` is made."""
-        weight, bias = self.weight.detach(), None if self.bias is None else self.bias.detach()
+        weight, bias = self.weight.detach().to(self.float_type), None if self.bias is None else self.bias.detach()
         self.multiply = _product(weight, bias, self._dtype, bounded=self.bounded)
         if backward:
             self.multiply_back = _product(weight.t(), None, self._dtype, bounded=False)

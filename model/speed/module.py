@@ -10,5 +10,5 @@ class Module(nn.Module):
 
     def __setattr__(self, name: str, value: Any) -> None:
         super().__setattr__(name, value)
-        if isinstance(value, nn.Module):
+        if name in self._modules:
             vars(self)[name] = value
