@@ -9,16 +9,20 @@ from vitrail.model.model import Model
 from vitrail.model.speed.kernels import best_kernel, portable
 
 
-def kernels(inputs: Inputs, _: int) -> None:
-    texts = inputs.many[::2]
-    tokens = inputs.tokens(texts)
-    print("\nTarget tokens a second by kernel, in batches")
+def kernels(inputs: Inputs, runs: int) -> None:
+    texts, folder = inputs.many[::2], inputs.translator.model.folder
+    tokens, jobs = inputs.tokens(texts), {}
     for kernel in dict.fromkeys([best_kernel(), portable, None]):
-        model = Model(inputs.translator.model.folder, kernel=kernel)
+        model = Model(folder, kernel=kernel)
         precision = model.precision(None if kernel else "float32")
         model.network(precision)
-        taken = seconds(partial(Translator(model).translate_batch, texts, precision=precision, include=[]))
-        print(f"  {kernel.__name__ if kernel else 'float32':10}{tokens / taken:,.0f}", flush=True)
+        name = kernel.__name__ if kernel else "float32"
+        jobs[name] = partial(Translator(model).translate_batch, texts, precision=precision, include=[])
+    rounds = [{name: tokens / seconds(job) for name, job in jobs.items()} for _ in range(runs)]
+    print("\nTarget tokens a second by kernel, in batches")
+    for name in jobs:
+        ratios = [each[name] / each["float32"] for each in rounds]
+        print(f"  {name:10}{spread([each[name] for each in rounds], ',.0f')}   {spread(ratios, '.2f')} x float32")
 
 
 def handling(inputs: Inputs, runs: int) -> None:

@@ -9,7 +9,7 @@ from vitrail.model.network.config import PRESETS
 from vitrail.model.search.beam import beam_search
 from vitrail.model.search.greedy import greedy_search
 from vitrail.model.search.hypothesis import Task
-from vitrail.model.speed.selection import top
+from vitrail.model.speed.selection import best, top
 from vitrail.model.text.vocabulary import END
 
 
@@ -77,3 +77,10 @@ def test_the_quick_top_k_is_torchs():
     scores = torch.randn(9, 16000, generator=torch.Generator().manual_seed(0))
     scores[0, 100:108] += 9  # all the best in one block
     assert all(torch.equal(a, b) for a, b in zip(top(scores, 8), scores.topk(8), strict=True))
+
+
+def test_the_best_token_is_never_one_that_is_ruled_out():
+    scores = torch.tensor([[9.0, 1, 5, 2], [0, 8, 1, 7], [0, 1, 3, 2]])
+    assert best(scores, ()) == [0, 1, 2]
+    assert best(scores, (0, 1)) == [2, 3, 2]
+    assert scores.isfinite().all()

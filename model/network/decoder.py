@@ -66,7 +66,7 @@ class Decoder(Module):
     def read_out(self, state: Tensor, context: Tensor, word: Tensor, probe: Probe) -> Tensor:
         """The vector that scores the vocabulary. It feeds no later step, so training makes all at once."""
         if self.shape.readout == "maxout":
-            halves = self.readout(_join(state, context, word)).chunk(2, -1)
+            halves = self.readout(_join(state, context, word)).split_with_sizes([self.shape.readout_size] * 2, -1)
             state = probe("decoder.maxout", torch.maximum(*halves))
         elif self.shape.readout == "tanh":
             state = torch.tanh(self.readout(state))

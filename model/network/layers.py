@@ -7,10 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from vitrail.model.speed.module import Module
+
 Layer = TypeVar("Layer", bound=nn.Module)
 
 
-class Linear(nn.Module):
+class Linear(Module):
     """W x + b. `bounded` promises inputs within [-1, 1], which spares int8 from measuring them."""
 
     def __init__(self, inputs: int, outputs: int, *, bias: bool = True, bounded: bool = False) -> None:
@@ -27,7 +29,7 @@ class Linear(nn.Module):
         return self.weight[outputs], None if self.bias is None else self.bias[outputs]
 
 
-class Embedding(nn.Module):
+class Embedding(Module):
     """One row for each token. A table that also scores the output has small rows, so it scales them."""
 
     def __init__(self, tokens: int, size: int, *, scaled: bool) -> None:
@@ -37,10 +39,10 @@ class Embedding(nn.Module):
         self._factor = torch.tensor(self.scale)  # torch would make this of a float in every call
 
     def __call__(self, ids: Tensor) -> Tensor:
-        return torch.embedding(self.weight, ids).mul_(self._factor)
+        return self.weight.index_select(0, ids).mul_(self._factor)
 
 
-class Norm(nn.LayerNorm):
+class Norm(Module, nn.LayerNorm):
     """Layer normalisation. Like the others here, it is called without the time that torch spends on hooks."""
 
     def __call__(self, x: Tensor) -> Tensor:

@@ -11,8 +11,8 @@ import torch
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import Probe, unwatched
-from vitrail.model.search.hypothesis import Branch, Found, Hypothesis, Task, forbid
-from vitrail.model.speed.selection import top
+from vitrail.model.search.hypothesis import Branch, Found, Hypothesis, Task, forbidden
+from vitrail.model.speed.selection import indexes, top
 from vitrail.model.text.vocabulary import START
 
 _DROPPED_SHOWN = 3  # runners-up kept in the tree at each step
@@ -75,14 +75,14 @@ def beam_search(
     memory, owners, tokens = whole_memory, list(range(len(tasks))), [START] * len(tasks)
 
     for step in count():
-        logits, state = network.decoder.step(torch.tensor(tokens, device=device), state, memory, probe)
+        logits, state = network.decoder.step(indexes(tokens, device), state, memory, probe)
         logprobs = logits.log_softmax(-1)
         forced = {
             row: [(tasks[owner].forced[step], logprobs[row, tasks[owner].forced[step]].item())]
             for row, owner in enumerate(owners)
             if step < len(tasks[owner].forced)
         }
-        forbid(logprobs, step, padding_ends=padding_ends)
+        logprobs.index_fill_(1, indexes(forbidden(step, padding_ends=padding_ends), device), -math.inf)
         values, ids = (part.tolist() for part in top(logprobs, width + (_DROPPED_SHOWN if keep_tree else 0)))
 
         first_row = 0
@@ -100,9 +100,9 @@ def beam_search(
         if not alive:
             break
         tokens = [hypothesis.ids[-1] for _, hypothesis in alive]
-        state = state[torch.tensor([hypothesis.rows[-1] for _, hypothesis in alive], device=device)]
+        state = state[indexes([hypothesis.rows[-1] for _, hypothesis in alive], device)]
         if owners != (new_owners := [owner for owner, _ in alive]):
-            owners, memory = new_owners, whole_memory[torch.tensor(new_owners, device=device)]
+            owners, memory = new_owners, whole_memory[indexes(new_owners, device)]
 
     for beam in beams:
         beam.found.hypotheses.sort(key=lambda hypothesis: (not hypothesis.finished, -hypothesis.score))

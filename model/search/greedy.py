@@ -8,8 +8,8 @@ import torch
 from vitrail.model.network.network import Network
 from vitrail.model.network.packing import Packed
 from vitrail.model.network.probe import Probe, unwatched
-from vitrail.model.search.hypothesis import Found, Hypothesis, Task, forbid
-from vitrail.model.speed.selection import best
+from vitrail.model.search.hypothesis import Found, Hypothesis, Task, forbidden
+from vitrail.model.speed.selection import best, indexes
 from vitrail.model.text.vocabulary import START
 
 
@@ -32,10 +32,9 @@ def greedy_search(
     for step in count():
         logits, state = network.decoder.step(previous, state, memory, probe)
         logprobs = logits.log_softmax(-1) if scored else None
-        forbid(logits, step, padding_ends=padding_ends)
-        choices = zip(running, best(logits), strict=True)
+        choices = zip(running, best(logits, forbidden(step, padding_ends=padding_ends)), strict=True)
         tokens = [task.forced[step] if step < len(task.forced) else token for (task, _), token in choices]
-        previous = torch.tensor(tokens, device=device)
+        previous = indexes(tokens, device)
         chosen = [[]] * len(tokens) if logprobs is None else logprobs.gather(1, previous.unsqueeze(1)).tolist()
 
         unfinished = []
@@ -49,7 +48,7 @@ def greedy_search(
         if not unfinished:
             break
         if len(unfinished) < len(running):
-            rows = torch.tensor(unfinished, device=device)
+            rows = indexes(unfinished, device)
             previous, state, memory = previous.index_select(0, rows), state.index_select(0, rows), memory[rows]
             running = [running[row] for row in unfinished]
     return [Found([hypothesis]) for hypothesis in hypotheses]

@@ -1,12 +1,8 @@
 """What a search is given, and what it finds."""
 
-import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
-
-import torch
-from torch import Tensor
 
 from vitrail.model.text.vocabulary import END, PAD, START, UNKNOWN
 
@@ -59,12 +55,7 @@ class Found:
     tree: list[list[Branch]] = field(default_factory=list)
 
 
-def forbid(scores: Tensor, step: int, *, padding_ends: bool) -> None:
-    """Rule out tokens that are never text, and an empty translation."""
+def forbidden(step: int, *, padding_ends: bool) -> tuple[int, ...]:
+    """Tokens that are never text, and those that would make an empty translation."""
     never = (START, UNKNOWN) if padding_ends else (START, UNKNOWN, PAD)
-    scores.index_fill_(1, _columns((*never, PAD, END) if step == 0 else never, scores.device), -torch.inf)
-
-
-@functools.cache
-def _columns(ids: tuple[int, ...], device: torch.device) -> Tensor:
-    return torch.tensor(ids, device=device)
+    return (*never, PAD, END) if step == 0 else never

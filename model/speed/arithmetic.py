@@ -58,7 +58,7 @@ def softmax(scores: Tensor, padding: Tensor | None) -> Tensor:
 def weighted_sum(weights: Tensor, values: Tensor, rows: Tensor) -> Tensor:
     """sum over j of weights[b, j] * values[rows[b, j]], added in order, unlike a matrix product."""
     starts = _starts(*rows.shape, rows.device)
-    return torch.embedding_bag(values, rows.flatten(), starts, per_sample_weights=weights.flatten())[0]
+    return torch.embedding_bag(values, rows.view(-1), starts, per_sample_weights=weights.reshape(-1))[0]
 
 
 @functools.lru_cache(256)

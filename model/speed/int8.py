@@ -39,7 +39,7 @@ class Int8Linear(nn.Module):
         if self.bounded:
             return self.product(x)
         scratch = x.abs()
-        scale = scratch.amax(-1, True).clamp_min_(_TINY)
+        scale = scratch.amax(-1, True) + _TINY
         product = self.product(torch.div(x, scale, out=scratch))
         return torch.addcmul(self.offset, product, scale, out=product)
 
