@@ -58,7 +58,7 @@ def fbgemm(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
 
 def portable(weight: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
     """The same integers, multiplied as floats: right everywhere, at the speed of float32."""
-    first, *others = weight.t().float().split(_EXACT_TERMS)
+    first, *others = weight.t().contiguous().float().split(_EXACT_TERMS)
     step = scale / LEVELS
 
     def product(x: Tensor) -> Tensor:
