@@ -35,7 +35,8 @@ _LOOSE = {
     "wide/science-earth": 0.03,
     "wide/mozilla-www": 0.01,
     "wide/storybooks": 0.01,
-    "train/europarl-0": 0.06,
+    "wide/canada-laws": 0.015,
+    "train/europarl-0": 0.09,
 }
 _TATOEBA = 0.15
 _SHORT = 140  # characters
