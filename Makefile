@@ -13,7 +13,7 @@ TORCH_FLOOR := $(shell sed -n 's/.*"torch>=\([0-9.]*\).*/\1/p' pyproject.toml)
 TORCH_BUILD := $(and $(findstring /cpu,$(TORCH_WHEELS)),$(filter Linux,$(shell uname)),+cpu)
 TORCH := $(strip torch==$(TORCH_FLOOR)$(TORCH_BUILD) $(addprefix --find-links=,$(TORCH_WHEELS)))
 
-.PHONY: serve test lint lowest docs graphs bench en-fr FORCE
+.PHONY: serve test lint lowest docs graphs bench lexicons en-fr FORCE
 
 serve: $(VENV)/installed
 	$(BIN)/vitrail serve $(ARGS)
@@ -44,6 +44,9 @@ graphs: $(VENV)/installed
 
 bench: $(VENV)/installed-dev
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
+
+lexicons: $(VENV)/installed
+	$(BIN)/python -m recipes.lexicons $(DATA)
 
 en-fr: $(VENV)/installed
 	$(BIN)/pip install --quiet --editable '.[recipe]'

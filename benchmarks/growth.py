@@ -46,6 +46,8 @@ def growth(inputs: Inputs, _: int) -> None:
         ("Joined emoji, characters", 50_000, repeated("👩\u200d")),
         ("Combining marks, characters", 50_000, repeated("\u0301")),
         ("Capitals and brackets, characters", 500, repeated("A(")),
+        ("Unclosed braces, characters", 5_000, repeated("{{ {n, plural, a {")),
+        ("Markers and escapes, characters", 5_000, repeated("*1 [2 \\n")),
         ("Unclosed tags, characters", 50_000, repeated("<a b='", format="html")),
     ]
     translator.influence("Load both precisions.")

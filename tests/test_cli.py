@@ -124,3 +124,10 @@ def test_the_walkthrough_is_a_real_training_step(attention):
     assert ("attention.weights" in printed) == attention
     assert f"= {walk.loss:.3f}" in printed
     assert "..." not in printed
+
+
+def test_stdin_and_an_argument_agree():
+    text = "I am cold.\n```\nthe cat\n```\n{n, plural,\n one {It is raining.}\n}\n```\nthe dog"
+    piped = vitrail("translate", stdin=f"{text}\n".encode()).stdout
+    assert piped == vitrail("translate", text).stdout
+    assert ["cold" in piped, "the cat" in piped, "raining" in piped, "the dog" in piped] == [False, True, False, True]

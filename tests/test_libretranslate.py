@@ -75,3 +75,10 @@ def test_auto_echoes_what_needs_no_translation(client, text, language):
 def test_every_refusal_is_a_400(client, change):
     reply = client.post(ROUTE, json=FIELDS | change)
     assert (reply.status_code, list(reply.json())) == (400, ["error"])
+
+
+def test_auto_judges_each_item_of_a_list(client, french):
+    items = ["Nous avons reçu votre lettre hier soir, et nous vous en remercions.", "The door of the house is open."]
+    reply = client.post(ROUTE, json=FIELDS | {"q": items, "source": "auto"}).json()
+    assert reply["translatedText"] == [items[0], french(items[1])]
+    assert [each["language"] for each in reply["detectedLanguage"]] == ["fr", "en"]

@@ -21,11 +21,40 @@ def html(translator, text, **options):
         "<pre>the cat\n  the dog</pre>",
         "<!DOCTYPE html><!-- The cat is here. -->",
         "<textarea>The cat</textarea>",
+        '<p lang="fr-CA">The cat</p><span xml:lang=de>The dog</span>',
+        "<?php if ($a->b) { echo 'The cat'; } ?>",
         "<a href='never closed>The cat",
     ],
 )
 def test_what_is_not_prose_is_left_alone(translator, text):
     assert html(translator, text) == text
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "{% if a > 1 %}",
+        '{{ a < b ? "x" : "y" }}',
+        "<%= a && b %>",
+        "<?= $a->b ?>",
+        "@if ($a > 1)",
+        "{#if a > 1}",
+        "H<sub>2</sub>O",
+        "9<sup>2</sup>",
+    ],
+)
+def test_template_code_and_indices_come_back_byte_for_byte(translator, code):
+    translation = html(
+        translator, f'<p {{% if a > 1 %}}id="<?= $a["b"] ?>"{{% endif %}}>We saw {code} in the house.</p>'
+    )
+    assert translation.startswith('<p {% if a > 1 %}id="<?= $a["b"] ?>"{% endif %}>')
+    assert code in translation
+    assert "house" not in translation
+
+
+def test_a_part_in_the_source_language_is_found_inside_another(translator):
+    page = '<html lang="fr"><p>{0}</p><div lang="fr"><p lang="en">{0}</p></div></html>'
+    assert html(translator, page.format("I am cold.")) == page.format(html(translator, "I am cold."))
 
 
 def test_text_never_becomes_markup(translator):

@@ -55,7 +55,20 @@ def test_a_reported_case(french, case, beam):
     assert re.fullmatch(MUST[case], french(text, beam=beam, format="html" if kind == "html" else "text"))
 
 
-def test_case(translator, french):
+FAULTS = [json.loads(line) for line in (CASES / "faults.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.parametrize(
+    "case", [each for each in FAULTS if each["kind"] != "wording"], ids=lambda case: case["text"][:30]
+)
+@pytest.mark.parametrize("beam", [1, 5])
+def test_a_fault_case(french, case, beam):
+    translation = french(case["text"], beam=beam, format=case["format"])
+    assert [pattern for pattern in case["must_match"] if not re.search(pattern, translation)] == [], translation
+    assert [pattern for pattern in case["must_not_match"] if re.search(pattern, translation)] == [], translation
+
+
+def test_case(french):
     assert french("Cold water\nFresh bread") == "Eau froide\nPain frais"
     assert french("THE DOOR IS OPEN.") == french("The door is open.").upper()
     assert french("How To Save Your Money").lower() == french("how to save your money").lower()
@@ -64,8 +77,6 @@ def test_case(translator, french):
     assert "ICI" in french("Click HERE to continue.")
     assert "https://x.org/Aa" in french("PLEASE READ https://x.org/Aa TODAY")
     assert "États-Unis" in french("It's to the United States.")
-    assert "WHO" in translator.model.reader.one_source("The WHO said so.", bare=False).text.text
-    assert translator.model.reader.one_source("Do NOT USE MY CAR.", bare=False).text.text == "Do not use my car."
     assert "UNASUR" in french("He defended the member countries of UNASUR.")
 
 

@@ -2,92 +2,19 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.test_syntax import SPANS
 from vitrail.model.errors import InputError
-from vitrail.model.text.finishing import find_faults, finish
+from vitrail.model.text.checks import find_faults
+from vitrail.model.text.detection import is_translated
+from vitrail.model.text.finishing import finish
 from vitrail.model.text.glossary import Glossary
+from vitrail.model.text.languages import habits
+from vitrail.model.text.layout import blocks
 from vitrail.model.text.normalise import normal_form, normalise
-from vitrail.model.text.protected import find_protected
 from vitrail.model.text.rewrite import Rewrite
-
-SPANS = [
-    "https://example.org/a_(b)?c=1&d=%20#top",
-    "www.example.co.uk/Green",
-    "example.com/red-car",
-    "first.last+tag@mail.example.com",
-    "/usr/local/bin",
-    "~/notes/to-do.txt",
-    "src/app/main.py",
-    r"C:\Program Files\App\log.txt",
-    r"\\server\share\file",
-    "report.pdf",
-    ".gitignore",
-    "@green_house",
-    "#MondayMorning",
-    "max_line_length",
-    "getUserName",
-    "os.path.join()",
-    "std::vector",
-    "ABC-1234",
-    "v2.10.3",
-    "#1234",
-    "Ctrl+Shift+C",
-    "E=mc²",
-    "192.168.0.1",
-    "550e8400-e29b-41d4-a716-446655440000",
-    "2021-03-04",
-    "+33 1 23 45 67 89",
-    "--dry-run",
-    "$HOME",
-    "`rm -rf. The end`",
-    "{name}",
-    "{{ user.name }}",
-    "${count}",
-    "%s",
-    "%(total).2f",
-    "%1$d",
-    "<br/>",
-    "👩🏿‍🚀",
-    "🇫🇷",
-    "1️⃣",
-    "❤️",
-    "→",
-    "東京タワー",
-    "Москва",
-    "مرحبا",
-    "नमस्ते",
-    "\ue000",
-    "\uf8ff",
-]
-
-
-@pytest.mark.parametrize("span", SPANS)
-def test_a_protected_span_is_found_whole(span):
-    for frame in ("See {} now.", "See {}.", "(See {}), please"):
-        assert [guard.rendering for guard in find_protected(frame.replace("{}", span))] == [span]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "He/she and/or we",
-        "It is 3.5 km, i.e. 20% more",
-        "The U.S. won't - or can't - go...",
-        "A 1980s 5kg well-known 21st McDonald",
-    ],
-)
-def test_ordinary_text_is_not_protected(text):
-    assert find_protected(text) == []
-
-
-@given(st.lists(st.sampled_from(SPANS), min_size=1, max_size=14, unique=True), st.randoms(use_true_random=False))
-def test_any_number_of_spans_come_back_exactly_once(french, spans, rng):
-    joints = [" ", ", ", " and ", " or the old ", " with my ", " is in "]
-    text = "Send " + "".join(span + rng.choice(joints) for span in spans) + "house."
-    translation = french(text)
-    assert [translation.count(span) for span in spans] == [text.count(span) for span in spans]
 
 
 @pytest.mark.parametrize("model", ["en-fr-fixed", "rnnsearch", "rnnencdec", "toy"])
@@ -107,6 +34,7 @@ def test_weaker_models_lose_no_span_or_number_either(post, model):
         ["It failed.", "{name} will try again."],
         ["Run `a. B` first.", "Thanks."],
         ['He said "Stop."', "She left."],
+        ['"Stop!" he said.', "“Why?", "It is late.”", "(We go.", "Now.)"],
     ],
 )
 def test_where_sentences_end(translator, sentences):
@@ -123,6 +51,10 @@ def test_where_sentences_end(translator, sentences):
         "> {}\u2028## {}",
         "{}\t{}",
         "| {} | {} |",
+        "{}\n~~~~~\n{}",
+        "{}\n~~~\n{}",
+        "~~~ py\nthe cat\n~~~\nkey-name = {}\\n{}",
+        "{} Nous avons reçu votre lettre. {}",
         "- [x] {}\n```\nthe cat\n```\n{}",
     ],
 )
@@ -144,6 +76,7 @@ def test_typography_does_not_change_the_translation(french):
     plain = 'She didn\'t say "yes" at the café for 5 km.'
     fancy = unicodedata.normalize("NFD", "She didn’t say “yes” at\u00a0the café  for 5\u202fkm.")
     assert french(fancy) == french(plain)
+    assert french("Ｔｈｅ ﬁrst ﬂoor of the 𝐨𝐥𝐝 oﬃce.") == french("The first floor of the old office.")
 
 
 def test_a_sentence_in_quotes_or_brackets_is_translated_as_it_is_without(translator, french):
@@ -188,7 +121,77 @@ def test_a_cut_translation_says_so(translator):
 )
 def test_repairs(translator, source, written, expected):
     [read] = translator.model.reader.sources(source, Glossary({}))
-    assert finish(read, written, lambda span: (0, 0), "fr", find_faults(read, written)).text.text == expected
+    faults = find_faults(translator.model.reader, read, written)
+    assert finish(read, written, lambda span: (0, 0), habits("fr"), faults).text.text == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "doubt"),
+    [
+        ("I have 3 cats.", "J'ai des chats.", "may be wrong"),
+        ("I have cats.", "J'ai 12 chats.", "has a number"),
+        ("I have cats.", "J'ai des chatrouilles.", "no lexicon"),
+    ],
+)
+def test_what_is_still_wrong_is_said(translator, source, written, doubt):
+    [read] = translator.model.reader.sources(source, Glossary({}))
+    faults = find_faults(translator.model.reader, read, written)
+    [repair] = finish(read, written, lambda span: (0, 0), habits("fr"), faults).repairs
+    assert doubt in repair
+
+
+ACTIONS = {
+    "fed the dog": "chien",
+    "called her son": "fils",
+    "read a letter": "lettre",
+    "washed the car": "voiture",
+    "went to the market": "marché",
+    "bought some milk": "lait",
+    "cleaned the kitchen": "cuisine",
+    "wrote a poem": "poème",
+    "took a bath": "bain",
+    "sold her horse": "cheval",
+    "ate an apple": "pomme",
+    "lost her hat": "chapeau",
+}
+
+
+@settings(max_examples=20)
+@given(st.permutations(list(ACTIONS)))
+def test_no_clause_of_a_long_list_is_dropped(french, actions):
+    translation = french(f"She {', '.join(actions[:9])}, and left.")
+    assert [action for action in actions[:9] if ACTIONS[action] not in translation] == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "languages", "expected"),
+    [
+        ("Nous avons reçu votre lettre.", "en fr", True),
+        ("Bonjour", "en fr", True),
+        ("Merci beaucoup, Tom Baker !", "en fr", True),
+        ("Pour water on the table.", "en fr", False),
+        ("She had a certain je ne sais quoi.", "en fr", False),
+        ("Important information", "en fr", False),
+        ("Chat", "en fr", False),
+        ("We got your letter.", "fr en", True),
+        ("Le week-end du marketing", "fr en", False),
+        ("Wir haben Ihren Brief gestern Abend erhalten.", "en de", True),
+        ("We got your letter last night.", "en de", False),
+    ],
+)
+def test_a_sentence_in_the_target_language_is_recognised(sentence, languages, expected):
+    assert is_translated(sentence, *map(habits, languages.split())) == expected
+
+
+LINES = ["```", "~~~", "~~~~~", "", "I am cold.", "{n, plural,", "one {It is raining.}", "}", "{ $n ->", " *[a] Yes."]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=9), st.integers(0, 9))
+def test_lines_that_come_bit_by_bit_are_translated_as_the_whole_is(french, lines, arrived):
+    first, held = blocks(lines[:arrived])
+    second, held = blocks(held + lines[arrived:])
+    texts = [*first, *second, *["\n".join(held)] * bool(held)]
+    assert "\n".join(map(french, texts)) == french("\n".join(lines))
 
 
 def test_spans_point_into_the_callers_text_and_the_translation(translator):

@@ -30,21 +30,33 @@ def check_streams() -> None:
         raise InputError("Stdin and stdout are the same file: write to another.")
 
 
-def stream(start: Callable[[list[str], int], "Job[list[Result]]"], render: Callable[[Result], str]) -> None:
-    """`start` is given lines, and the number of the first. One job is prepared while another runs."""
+def stream(
+    start: Callable[[list[str], int], "Job[list[Result]]"],
+    render: Callable[[Result], str],
+    group: Callable[[list[str]], tuple[list[str], list[str]]] | None = None,
+) -> None:
+    """`start` is given lines, and the number of the first. One job is prepared while another runs.
+
+    `group` may join lines that belong together, and hold back the last ones until more have come.
+    """
     check_streams()
     jobs: queue.Queue[tuple[Job[list[Result]], int] | Exception | None] = queue.Queue(maxsize=1)
 
     def feed() -> None:
         try:
             number = 1
-            for lines in _available_lines():
-                text: list[str] = []
-                try:
-                    text += (line for line in decode_lines(lines, "stdin", number))
-                finally:  # what came before a bad line is still answered
-                    jobs.put((start(text, number), sum(map(len, lines)) + len(lines)))
-                number += len(lines)
+            held: list[str] = []
+            try:
+                for lines in _available_lines():
+                    try:
+                        held += (line for line in decode_lines(lines, "stdin", number))
+                    finally:  # what came before a bad line is still answered
+                        texts, held = group(held) if group else (held, [])
+                        jobs.put((start(texts, number), sum(map(len, lines)) + len(lines)))
+                    number += len(lines)
+            finally:
+                if held:
+                    jobs.put((start(["\n".join(held)], number), 0))
             jobs.put(None)
         except Exception as error:
             jobs.put(error)

@@ -28,6 +28,7 @@ def translate(
     from vitrail.model.corpora.files import decode_lines
     from vitrail.model.corpora.reading import read_glossary
     from vitrail.model.pipeline.options import Options
+    from vitrail.model.text.layout import blocks
 
     translator = load(model, device)
     terms = read_glossary(glossary, translator.model.config.languages) if glossary else {}
@@ -36,7 +37,7 @@ def translate(
         {"beam": beam, "precision": precision, "format": markup, "glossary": terms, "bare": bare, "include": []},
     )
     if text is None and markup == "text":
-        return stream(lambda lines, _: translator.start(lines, options), _render)
+        return stream(lambda lines, _: translator.start(lines, options), _render, None if bare else blocks)
     if text is None:
         check_streams()
     whole = "".join(decode_lines(sys.stdin.buffer, "stdin")) if text is None else f"{text}\n"

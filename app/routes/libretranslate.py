@@ -1,5 +1,6 @@
 """The LibreTranslate protocol, for clients that take /libretranslate/ as their base URL."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal, TypeVar
 
 from anyio import to_thread
@@ -17,7 +18,7 @@ from vitrail.model.errors import InputError, first_problem
 from vitrail.model.pipeline.options import MAX_BEAM, Options
 from vitrail.model.pipeline.results import Translation
 from vitrail.model.text.detection import detect
-from vitrail.model.text.languages import language_name
+from vitrail.model.text.languages.codes import language_name
 
 _ERRORS = {400: "The request cannot be served.", 403: "The API key is wrong.", 503: "The service is busy."}
 router = APIRouter(prefix=LIBRETRANSLATE, tags=["LibreTranslate"], responses=documented(_ERRORS))
@@ -65,47 +66,64 @@ async def _read(kind: type[Fields], request: Request, service: Service) -> Field
     return fields
 
 
-def _detection(texts: list[str], languages: set[str]) -> list[dict[str, Any]]:
-    return [{"confidence": percent, "language": code} for code, percent in detect(" ".join(texts), languages)]
+def _detection(text: str, languages: set[str]) -> list[dict[str, Any]]:
+    return [{"confidence": percent, "language": code} for code, percent in detect(text, languages)]
+
+
+def _sources(texts: list[str], target: str, pairs: Collection[tuple[str, str]]) -> list[dict[str, Any]]:
+    """Each text's language. One that says too little takes the whole list's, if that is also its own best guess."""
+    languages = {code for pair in pairs for code in pair}
+    whole = _detection(" ".join(texts), languages)[0]
+
+    def source(text: str) -> dict[str, Any]:
+        ranking = _detection(text, languages)
+        if whole["confidence"] >= _SURE > ranking[0]["confidence"] and whole["language"] == ranking[0]["language"]:
+            return whole
+        usable = (each for each in ranking if each["confidence"] >= _SURE or (each["language"], target) in pairs)
+        return next(usable, ranking[0])
+
+    return [source(text) for text in texts]
 
 
 @router.post("/translate", openapi_extra=_body(TranslateFields, {"q": "I am cold.", "source": "en", "target": "fr"}))
 async def translate(request: Request, service: Served) -> Response:
     """Fields come as JSON, as a form or in the query string."""
     fields, pairs = (await _read(TranslateFields, request, service), await to_thread.run_sync(service.catalogue.pairs))
-    source, target = fields.source.lower(), fields.target.lower()
-    languages = {code for pair in pairs for code in pair}
-    columns: dict[str, list[Any]] = {}
-    if source == "auto":
-        ranking = await to_thread.run_sync(_detection, fields.texts, languages)
-        usable = (each for each in ranking if each["confidence"] >= _SURE or (each["language"], target) in pairs)
-        detected = next(usable, ranking[0])
-        source, columns["detectedLanguage"] = detected["language"], [detected] * len(fields.texts)
+    target, texts = fields.target.lower(), fields.texts
+    columns: dict[str, list[Any]] = {"translatedText": list(texts)}
+    sources = [fields.source.lower()] * len(texts)
+    if sources[0] == "auto":
+        columns["detectedLanguage"] = await to_thread.run_sync(_sources, texts, target, pairs)
+        sources = [each["language"] for each in columns["detectedLanguage"]]
+    for source in dict.fromkeys(sources):
+        if (source, target) not in pairs and not (source == target and any(source in pair for pair in pairs)):
+            served = ", ".join(f"{first} to {second}" for first, second in pairs)
+            raise InputError(f"No model translates from '{source}' to '{target}'; this service has {served}.")
 
-    def reply(translations: list[str], alternatives: list[list[str]]) -> Response:
-        extra = {"alternatives": alternatives} if fields.alternatives > 0 else {}
-        items: dict[str, list[Any]] = {"translatedText": translations, **columns, **extra}
-        return json_reply(items if isinstance(fields.q, list) else {key: each[0] for key, each in items.items()})
+    wanted = max(0, fields.alternatives) if fields.format == "text" else 0
+    options = Options(format=fields.format, alternatives=wanted, include=[])
+    alternatives: list[list[str]] = [[] for _ in texts]
+    for source in dict.fromkeys(each for each in sources if (each, target) in pairs):
+        places = [place for place, each in enumerate(sources) if each == source]
+        results = await translate_texts(
+            request, pairs[source, target], [texts[place] for place in places], options, _render
+        )
+        for place, result in zip(places, results, strict=True):
+            columns["translatedText"][place], alternatives[place] = result
+    if fields.alternatives > 0:
+        columns["alternatives"] = alternatives
+    return json_reply(columns if isinstance(fields.q, list) else {key: each[0] for key, each in columns.items()})
 
-    if (source, target) not in pairs:
-        if source == target and source in languages:
-            return reply(fields.texts, [[] for _ in fields.texts])
-        served = ", ".join(f"{first} to {second}" for first, second in pairs)
-        raise InputError(f"No model translates from '{source}' to '{target}'; this service has {served}.")
-    alternatives = max(0, fields.alternatives) if fields.format == "text" else 0
-    options = Options(format=fields.format, alternatives=alternatives, include=[])
 
-    def render(results: list[Translation]) -> Response:
-        return reply([each.translation for each in results], [each.whole_alternatives() for each in results])
-
-    return await translate_texts(request, pairs[source, target], fields.texts, options, render)
+def _render(results: list[Translation]) -> list[tuple[str, list[str]]]:
+    return [(each.translation, each.whole_alternatives()) for each in results]
 
 
 @router.post("/detect", openapi_extra=_body(DetectFields, {"q": "Il fait froid."}))
 async def detect_language(request: Request, service: Served) -> Response:
     """Which of the served languages a text is in, likeliest first."""
     fields, pairs = (await _read(DetectFields, request, service), await to_thread.run_sync(service.catalogue.pairs))
-    ranking = await to_thread.run_sync(_detection, fields.texts, {code for pair in pairs for code in pair})
+    ranking = await to_thread.run_sync(_detection, " ".join(fields.texts), {code for pair in pairs for code in pair})
     return json_reply([ranking[0], *(each for each in ranking[1:] if each["confidence"] >= 1)])
 
 

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 
 from vitrail.app.limits import MAX_SENTENCES, MAX_TEXTS
 from vitrail.app.routes.base import ModelName, api_router, json_reply
-from vitrail.app.service import service_of
+from vitrail.app.service import Reply, service_of
 from vitrail.model.checking import Items
 from vitrail.model.pipeline.options import Options
 from vitrail.model.pipeline.results import Translation
@@ -40,8 +40,8 @@ async def translate_texts(
     model: str | None,
     texts: list[str],
     options: Options,
-    render: Callable[[list[Translation]], Response],
-) -> Response:
+    render: Callable[[list[Translation]], Reply],
+) -> Reply:
     service = await service_of(request)  # directly, as solving a dependency is slow for this hot path
     translator = await service.translator(model, options.usable_precision)
     return await service.run(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from vitrail.model.corpora.corpus import Languages
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import language_of
+from vitrail.model.text.languages.codes import language_of
 
 _NOUN = r"[ _-]?(?:text|string|sentence|segment|term|phrase)s?"
 _ROLES = (

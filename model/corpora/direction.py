@@ -5,14 +5,14 @@ from itertools import islice
 
 from vitrail.model.corpora.corpus import Languages, Pair
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import is_named, language_name
+from vitrail.model.text.languages.codes import is_named, language_name
 
 _SAMPLE = 5000  # pairs
 
 
 def checked_direction(pairs: Iterator[Pair], languages: Languages, where: str) -> Iterator[Pair]:
     """The same pairs, unless their two sides are plainly in two languages that are not these, in this order."""
-    from vitrail.model.text.detection import plain_language  # slow to import, and a glossary does without
+    from vitrail.model.text.detection import plain_language
 
     sample = list(islice(pairs, _SAMPLE))
     if all(map(is_named, languages)):

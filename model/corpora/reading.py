@@ -14,7 +14,7 @@ from vitrail.model.corpora.tables import read_table
 from vitrail.model.corpora.tatoeba import fetch_tatoeba
 from vitrail.model.corpora.tmx import read_tmx
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import language_of
+from vitrail.model.text.languages.codes import language_of
 
 _READERS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".json": read_jsonl, ".tmx": read_tmx, ".xml": read_tmx}
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")

@@ -10,7 +10,7 @@ from vitrail.model.corpora.columns import named_columns, wrong_languages
 from vitrail.model.corpora.corpus import Languages, Pair
 from vitrail.model.corpora.files import File
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import language_of
+from vitrail.model.text.languages.codes import language_of
 
 Row = tuple[int, list[str]]  # line number, cells
 

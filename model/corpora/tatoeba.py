@@ -9,7 +9,7 @@ from pathlib import Path
 
 from vitrail.model.corpora.corpus import Languages
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import three_letter_code
+from vitrail.model.text.languages.codes import three_letter_code
 
 _SITE = "https://www.manythings.org/anki"
 

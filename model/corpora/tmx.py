@@ -9,7 +9,7 @@ from vitrail.model.corpora.columns import wrong_languages
 from vitrail.model.corpora.corpus import Languages, Pair
 from vitrail.model.corpora.files import File
 from vitrail.model.errors import CorpusError
-from vitrail.model.text.languages import language_of
+from vitrail.model.text.languages.codes import language_of
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODE = "\0"  # marks where a lone code stood; XML cannot hold this character

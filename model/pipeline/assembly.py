@@ -27,12 +27,13 @@ from vitrail.model.text.rewrite import Rewrite, Span, shift
 Locate = Callable[[Span], Span]
 
 
-def assemble(plan: Plan, results: Sequence[Finished]) -> list[Translation]:
-    lengths = ((len(each.draft.source.ids), len(each.draft.hypothesis.ids)) for each in results)
+def assemble(plan: Plan, results: Sequence[Sequence[Finished]]) -> list[Translation]:
+    """Each planned sentence has one result, or more if it had to be split."""
+    lengths = ((len(each.draft.source.ids), len(each.draft.hypothesis.ids)) for parts in results for each in parts)
     check_size(plan.settings, sum(count_numbers(plan.settings, *each) for each in lengths))
     remaining, translations = iter(results), []
     for marked, count in plan.texts:
-        own = list(islice(remaining, count))
+        own = [each for parts in islice(remaining, count) for each in parts]
         text, sentences = _whole_text(marked, own, plan.settings.detail)
         truncated = not all(each.draft.hypothesis.finished for each in own)
         translations.append(Translation(*plan.settings.stamp, text, truncated, sentences))
@@ -80,7 +81,7 @@ def _sentence(
             for token, span in zip(source.ids, [*source_spans, None], strict=True)
         ],
         target_tokens=[TargetToken(names[token], token, span, logprob) for token, span, logprob in written],
-        attention=draft.recorder.attention(draft.place, hypothesis),
+        attention=draft.attention if detail.recording.attention else None,
         truncated=not hypothesis.finished,
         repairs=finished.output.repairs,
         diagnosis=finished.diagnosis,

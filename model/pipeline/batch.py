@@ -1,5 +1,7 @@
 """What a worker does with a batch of sentences, from first to last."""
 
+from itertools import islice
+
 from vitrail.model.alignment.links import Side
 from vitrail.model.engines.engine import Pause
 from vitrail.model.pipeline.decoding import decode
@@ -8,15 +10,18 @@ from vitrail.model.pipeline.planning import PlannedSentence, Settings
 from vitrail.model.pipeline.repairing import Finished, finish_attempts, retry_faulty
 
 
-def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[Finished]:
+def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:
+    """A sentence that had to be split gives a result for each part."""
     engine = settings.engine(pause)
     together = iter(decode(settings, engine, [each.source for each in sentences if not each.is_steered]))
     attempts = [steer(settings, each, pause) if each.is_steered else next(together) for each in sentences]
-    if settings.repair:
-        attempts = retry_faulty(settings, engine, attempts)
-    results = finish_attempts(settings, engine, attempts)
+    groups = retry_faulty(settings, engine, attempts) if settings.repair else [[attempt] for attempt in attempts]
+    finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))
+    results = [list(islice(finished, len(group))) for group in groups]
 
-    wanting = [result for result, sentence in zip(results, sentences, strict=True) if sentence.needs_alignment]
+    wanting = [
+        each for parts, sentence in zip(results, sentences, strict=True) if sentence.needs_alignment for each in parts
+    ]
     alignments = settings.model.aligner.align(engine, [_as_the_caller_sees(result) for result in wanting])
     for result, alignment in zip(wanting, alignments, strict=True):
         result.alignment = alignment

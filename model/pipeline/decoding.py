@@ -5,17 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from vitrail.model.engines.engine import Engine
+from vitrail.model.engines.engine import Array, Engine
 from vitrail.model.inspection.diagnosis import Diagnosis
+from vitrail.model.pipeline.coverage import CLAUSE_END, has_misread_clause, word_being_read
 from vitrail.model.pipeline.planning import Settings
 from vitrail.model.search.beam import beam_search
 from vitrail.model.search.greedy import greedy_search
 from vitrail.model.search.hypothesis import Hypothesis, Prompt, SearchResult
 from vitrail.model.search.recorder import Recorder
 from vitrail.model.store.blueprint import Blueprint
-from vitrail.model.text.finishing import Faults, find_faults
+from vitrail.model.text.checks import Faults, find_faults
+from vitrail.model.text.guards import count_whole
 from vitrail.model.text.rewrite import Span
-from vitrail.model.text.segments import LETTER, Source
+from vitrail.model.text.segments import LETTER, Reader, Source
+
+_COPIED = "copied a word that the network did not know"
 
 
 @dataclass(eq=False)
@@ -23,6 +27,7 @@ class Draft:
     """A hypothesis as the network wrote it, with the record of the search that found it."""
 
     blueprint: Blueprint
+    reader: Reader
     source: Source
     hypothesis: Hypothesis
     recorder: Recorder[Any]
@@ -41,9 +46,34 @@ class Draft:
         return self.blueprint.target.spans(self.hypothesis.words, self.written)
 
     @cached_property
+    def attention(self) -> Array | None:
+        return self.recorder.attention(self.place, self.hypothesis)
+
+    @cached_property
     def faults(self) -> Faults:
-        found = find_faults(self.source, self.written)
-        return found if self.hypothesis.finished else replace(found, others=found.others + 1)
+        faults, read = find_faults(self.reader, self.source, self.written), self.source.text.text
+        faults.is_cut = not self.hypothesis.finished
+        if CLAUSE_END.search(read) and self.attention is not None:
+            faults.has_misread_clause = has_misread_clause(self.attention, read, self.source_spans)
+        for start, end in list(faults.invented):
+            if word := self._original_of(start, end):
+                faults.invented.remove((start, end))
+                faults.mends.append(((start, end, word), _COPIED))
+        return faults
+
+    @property
+    def flaws(self) -> tuple[int, int]:
+        """Those that call for another search, and then the words that it did not know."""
+        return len(self.faults), len(self.faults.invented) + sum(name == _COPIED for _, name in self.faults.mends)
+
+    def _original_of(self, start: int, end: int) -> str:
+        """The source word for which the network invented one."""
+        steps = [step for step, span in enumerate(self.target_spans) if span[0] < end and start < span[1]]
+        if self.attention is None or not steps:
+            return ""
+        word = word_being_read(self.attention[steps], self.source.text.text, self.source_spans)
+        is_there = count_whole(word, self.written) >= count_whole(word, self.source.text.text) if word else True
+        return "" if is_there or word.lower() in self.reader.source_language.function_words else word
 
 
 @dataclass(frozen=True)
@@ -68,7 +98,8 @@ def decode(
         )
         for source in sources
     ]
-    recorder, padding_ends = Recorder(engine, detail.recording), blueprint.config.form.padding_ends
+    recording = replace(detail.recording, attention=True) if settings.repair else detail.recording
+    recorder, padding_ends = Recorder(engine, recording), blueprint.config.form.padding_ends
     if settings.beam > 1 or detail.tree:
         results = beam_search(recorder, prompts, settings.beam, keep_tree=detail.tree, padding_ends=padding_ends)
     else:
@@ -76,9 +107,9 @@ def decode(
 
     attempts = []
     for place, (source, result) in enumerate(zip(sources, results, strict=True)):
-        drafts = [Draft(blueprint, source, hypothesis, recorder, place) for hypothesis in result.hypotheses]
-        if settings.repair and drafts[0].faults:
-            drafts.sort(key=lambda draft: len(draft.faults))
+        drafts = [Draft(blueprint, settings.model.reader, source, each, recorder, place) for each in result.hypotheses]
+        if settings.repair and len(drafts) > 1 and drafts[0].flaws != (0, 0):
+            drafts.sort(key=lambda draft: draft.flaws)
         attempts.append(Attempt(drafts, result))
     return attempts
 

@@ -29,7 +29,12 @@ class Model:
         self.config = config = blueprint.config
         self.weights = folder.weights(blueprint)
         self.reader = Reader(
-            config.form, blueprint.source, config.languages, config.longest_source, config.placeholders
+            config.form,
+            blueprint.source,
+            config.languages,
+            config.longest_source,
+            config.placeholders,
+            config.within_lexicon,
         )
         self.aligner = Aligner(blueprint.design, folder.aligner())
         self._compiled: CompiledEngine | None = None

@@ -14,7 +14,9 @@ from vitrail.model.pipeline.model import Model
 from vitrail.model.pipeline.options import MAX_NUMBERS, Detail, Experiment, Options
 from vitrail.model.store.config import Precision
 from vitrail.model.text.glossary import Glossary
-from vitrail.model.text.markup import Marked, strip_emphasis, strip_html
+from vitrail.model.text.html import strip_html
+from vitrail.model.text.markers import strip_markers
+from vitrail.model.text.markup import Marked
 from vitrail.model.text.normalise import normalise
 from vitrail.model.text.rewrite import Rewrite
 from vitrail.model.text.segments import Source
@@ -88,8 +90,7 @@ def make_plan(model: Model, texts: Sequence[str], options: Options, most_sentenc
         detail=options.detail(model.blueprint.design),
     )
 
-    strip = _as_it_is if is_one_sentence else strip_html if options.format == "html" else strip_emphasis
-    marked_texts = [strip(check_text(text)) for text in texts]
+    marked_texts = [_marked(model, check_text(text), None if is_one_sentence else options.format) for text in texts]
     if not is_one_sentence and sum(map(len, texts)) > most_sentences:
         _check_outline(settings, marked_texts, most_sentences)
 
@@ -104,8 +105,10 @@ def make_plan(model: Model, texts: Sequence[str], options: Options, most_sentenc
     return plan
 
 
-def _as_it_is(text: str) -> Marked:
-    return Marked(text, Rewrite(text))
+def _marked(model: Model, text: str, markup: str | None) -> Marked:
+    if markup == "html":
+        return strip_html(text, model.config.languages[0])
+    return strip_markers(text, model.reader.source_language) if markup else Marked(text, Rewrite(text))
 
 
 def _check_outline(settings: Settings, texts: list[Marked], most_sentences: float) -> None:
@@ -197,7 +200,7 @@ def _encode(model: Model, source: Source, target: str) -> list[int]:
     if source.casing.style == "capitals" and target.isupper():
         target = target.capitalize()
     text = normalise(Rewrite(target), model.config.text_form, model.config.languages[1])
-    opening, closing = source.enclosure[:1], source.enclosure[1:]
+    opening, closing = source.enclosure
     ids = model.blueprint.target.encode(text.text.removeprefix(opening).removesuffix(closing))
     _check_length("target", ids)
     return ids

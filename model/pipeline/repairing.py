@@ -14,10 +14,13 @@ from vitrail.model.pipeline.planning import Settings
 from vitrail.model.search.hypothesis import Branch
 from vitrail.model.text.finishing import Output, finish
 from vitrail.model.text.guards import Guard
+from vitrail.model.text.vocabulary import PLACEHOLDERS
 
 _HID, _WIDENED = "hid a span that the network had changed", "searched again with a wider beam"
 _PASSED_OVER = "passed over a likelier translation that failed a check"
-_WIDER_BEAM = 4
+_SPLIT = "split a sentence, as a part of it had been lost"
+_WIDER_BEAM, _MOST_SPLITS = 4, 3
+_SHORT = 12  # tokens: such a sentence is soon searched again, and is spoilt by one word that does not exist
 _NO_LINKS = Alignment([], [], np.zeros((0, 0)))
 
 
@@ -31,7 +34,28 @@ class Finished:
     alignment: Alignment | None = None
 
 
-def retry_faulty(settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt]) -> list[Attempt]:
+def retry_faulty(
+    settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt], splits: int = _MOST_SPLITS
+) -> list[list[Attempt]]:
+    """A sentence that is still not all there is translated in halves, and so gives several attempts."""
+    latest = _search_again(settings, engine, attempts)
+    halves = {}
+    for place, attempt in enumerate(latest if splits else ()):
+        faults, segment = attempt.drafts[0].faults, attempt.drafts[0].source.segment
+        if faults.guards or faults.is_cut or faults.has_misread_clause:
+            halves[place] = settings.model.reader.halves(segment, between_clauses=not faults.guards) or []
+    parts = [
+        replace(each, retries=(_SPLIT,))
+        for each in decode(settings, engine, [source for sources in halves.values() for source in sources])
+    ]
+    groups = iter(retry_faulty(settings, engine, parts, splits - 1) if parts else ())
+    return [
+        [each for _ in halves.get(place, ()) for each in next(groups)] or [attempt]
+        for place, attempt in enumerate(latest)
+    ]
+
+
+def _search_again(settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt]) -> list[Attempt]:
     """First hide the spans that came out wrong. If that is not enough, hide all and widen the beam."""
     latest, wider = list(attempts), replace(settings, beam=max(settings.beam, _WIDER_BEAM))
 
@@ -44,13 +68,29 @@ def retry_faulty(settings: Settings, engine: Engine[Any], attempts: Sequence[Att
         for place, attempt in zip(hiding, decode(how, engine, sources), strict=True):
             latest[place] = replace(attempt, retries=(*latest[place].retries, remedy))
 
-    def faulty() -> list[tuple[int, Draft]]:
-        return [(place, attempt.drafts[0]) for place, attempt in enumerate(latest) if attempt.drafts[0].faults]
+    def best() -> list[tuple[int, Draft]]:
+        return [(place, attempt.drafts[0]) for place, attempt in enumerate(latest)]
 
-    again(_HID, settings, {place: draft.faults.guards for place, draft in faulty() if draft.faults.guards})
-    again(_WIDENED, wider, {place: draft.faults.guards and draft.source.segment.guards for place, draft in faulty()})
+    def needs_wider_beam(draft: Draft) -> bool:
+        return bool(draft.faults) or (
+            any(draft.flaws) and len(draft.source.ids) <= _SHORT and settings.beam < wider.beam
+        )
+
+    def all_guards(draft: Draft) -> list[Guard]:
+        return draft.faults.guards and [*draft.faults.guards, *draft.source.segment.guards]
+
+    again(_HID, settings, {place: draft.faults.guards for place, draft in best() if draft.faults.guards})
+    again(_WIDENED, wider, {place: all_guards(draft) for place, draft in best() if needs_wider_beam(draft)})
     # The wider beam may itself change a span that the first search had kept.
-    again(_WIDENED, wider, {place: draft.source.segment.guards for place, draft in faulty() if draft.faults.guards})
+    again(
+        _WIDENED,
+        wider,
+        {
+            place: all_guards(draft)
+            for place, draft in best()
+            if draft.faults.guards and len(draft.source.hidden) < len(PLACEHOLDERS)
+        },
+    )
     return latest
 
 
@@ -73,7 +113,7 @@ def finish_drafts(settings: Settings, engine: Engine[Any], drafts: Sequence[Draf
     """A lost placeholder or a stressed word finds its place by word alignment, so those drafts are aligned first."""
     linked = [draft for draft in drafts if _has_words_to_place(settings, draft)]
     found = settings.model.aligner.align(engine, [_as_the_network_saw(draft) for draft in linked])
-    alignments, language = dict(zip(linked, found, strict=True)), settings.model.config.languages[1]
+    alignments, language = dict(zip(linked, found, strict=True)), settings.model.reader.target_language
     return {
         draft: finish(
             draft.source,

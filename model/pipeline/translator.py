@@ -181,7 +181,7 @@ class Translator:
 
         def build(results: list[tuple[Finished, tuple[Array, Array]]]) -> Influence:
             [(finished, measured)] = results
-            [whole] = assemble(plan, [finished])
+            [whole] = assemble(plan, [[finished]])
             [first] = whole.sentences or []
             tokens = first.source_tokens, first.target_tokens
             return Influence(*plan.settings.stamp, whole.translation, *tokens, *measured, first.attention)

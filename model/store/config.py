@@ -22,6 +22,7 @@ class ModelConfig(BaseModel):
     languages: tuple[Language, Language]
     text_form: FormName
     placeholders: bool  # whether the network learnt to copy U+E000 to U+E007
+    within_lexicon: bool = False  # the lexicon has every word that it learnt to write, so any other is invented
     longest_source: PositiveInt  # in tokens, without the end token; longer sentences are split
     longest_target: PositiveInt
     architecture: Architecture

@@ -1,48 +1,24 @@
-"""From what the network wrote to what the caller gets: checked, repaired, and with hidden spans put back."""
+"""From what the network wrote to what the caller gets: mended, and with hidden spans put back."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 import regex
 
+from vitrail.model.text.checks import PLACEHOLDER, Faults, positional
 from vitrail.model.text.guards import Guard
+from vitrail.model.text.languages.language import Language
 from vitrail.model.text.rewrite import Replacement, Rewrite, Span
-from vitrail.model.text.segments import LETTER, Source
-from vitrail.model.text.vocabulary import PLACEHOLDERS
+from vitrail.model.text.segments import Source
 
 # From a span of the text that the network read to the word of its output that translates it.
 Partner = Callable[[Span], Span]
 
-_PLACEHOLDER = regex.compile(f"[{PLACEHOLDERS}]")
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
-_LOOP = regex.compile(
-    r"""(?<![\w'-]) (?! ([nv]ous|elles?|lui|en|faire|très),?\ \1\ (?!\1) )  # French doubles these in earnest
-        (?P<unit> \p{L}[\w'-]*+ (?:,?\ [\w'-]++){0,7}? ) (?P<again> (?:,?\ (?P=unit)(?![\w'-]))++ )
-      | (?P<unit> [^\d\s.]{1,8}? ) (?P<again> (?P=unit){3,}+ )""",
-    regex.VERBOSE | regex.IGNORECASE,
-)
 _WORD = regex.compile(r"[\w-]+")
 _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
 _CLOSING = regex.compile(r" ?[.,;:!?]*\Z")
-_ELIDED = regex.compile(r"(?i)(?<![\w'-])(?:l[ea]|de|que) \Z")
-# The end of a hidden ordinal or hour, which the network has written once more after it.
-_ECHO = regex.compile(r"(?:\de|er)(?P<again> ?(?:e|ème)\b)| h(?P<again> heures?\b)")
-_VOWEL = regex.compile(r"(?i)[aeiouéèêâîô]")
-_LONG_WORD = 14  # characters: a shorter word is not searched for a loop inside it
-_STUTTER = 0.25  # less repetition than this share of the text is simply removed
-
-
-@dataclass(frozen=True, slots=True)
-class Faults:
-    guards: list[Guard] = field(default_factory=list)  # that the network was free to render, and did not
-    others: int = 0  # placeholders lost or repeated, a long loop, no words
-    has_loops: bool = False  # a short one is no fault, but is removed
-
-    def __len__(self) -> int:
-        return len(self.guards) + self.others
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,23 +28,30 @@ class Output:
     restored: list[Span] = field(default_factory=list)  # where the hidden spans now stand
 
 
-def find_faults(source: Source, written: str) -> Faults:
-    visible = [guard for guard in source.segment.guards if guard not in source.hidden.values()]
-    needed = Counter(guard.rendering for guard in visible)
-
-    def is_kept(guard: Guard) -> bool:
-        found = guard.count_in(written) if guard.count_in else 0
-        return found == needed[guard.rendering] if guard.kind == "verbatim" else found >= needed[guard.rendering]
-
-    misplaced = sorted(_PLACEHOLDER.findall(written)) != sorted(_PLACEHOLDER.findall(source.text.text))
-    looped = sum(end - start for start, end, _ in _loops(source, written))
-    others = misplaced + (looped > _STUTTER * len(written)) + _is_empty(source, written)
-    return Faults([guard for guard in visible if not is_kept(guard)], others, looped > 0)
-
-
-def finish(source: Source, written: str, partner: Partner, language: str, faults: Faults | None) -> Output:
+def finish(source: Source, written: str, partner: Partner, language: Language, faults: Faults | None) -> Output:
     """Without `faults`, nothing is repaired."""
-    text, repairs = Rewrite(written).sub(_UNPRINTABLE, " "), []
+    text, repairs = Rewrite(written), list[str]()
+    if faults is None:
+        text = text.sub(_UNPRINTABLE, " ")
+    else:
+        text, repairs = _mend(source, text, partner, language, faults)
+    text = _restore_case(source, text, partner)
+    if any(source.enclosure):
+        text = text.replace([(0, 0, source.enclosure[0]), (len(text.text), len(text.text), source.enclosure[1])])
+
+    found = [match for match in PLACEHOLDER.finditer(text.text) if match[0] in source.hidden]
+    restorations: list[Replacement] = []
+    for match in found:
+        restorations.append(_restoration(source, match, language, restorations[-1][1] if restorations else 0))
+    final = text.replace(restorations)
+    last_pass = Rewrite(final.text, final.passes[len(text.passes) :])
+    return Output(final, repairs, [last_pass.from_original(match.span()) for match in found])
+
+
+def _mend(
+    source: Source, text: Rewrite, partner: Partner, language: Language, faults: Faults
+) -> tuple[Rewrite, list[str]]:
+    repairs = []
 
     def mend(name: str, replacements: list[Replacement]) -> None:
         nonlocal text
@@ -76,53 +59,42 @@ def finish(source: Source, written: str, partner: Partner, language: str, faults
             text = text.replace(replacements)
             repairs.append(name)
 
-    if faults is not None:
-        if _is_empty(source, written):
-            mend("copied the source, as the network wrote no word", [(0, len(text.text), source.text.text)])
-        elif faults.has_loops:
-            mend("removed a loop", _loops(source, text.text))
-        mend("removed a repeated placeholder", _strays(source, text.text))
-        for placeholder, guard in source.hidden.items():
-            if placeholder not in text.text:
-                mend("put back a protected span", [_insertion(source, guard, placeholder, text, partner)])
-        text = _match_closing(source, text.sub(_SPARE_SPACE, ""), language)
-    text = _restore_case(source, text, partner)
-
-    if source.enclosure:
-        text = text.replace([(0, 0, source.enclosure[0]), (len(text.text), len(text.text), source.enclosure[1])])
-
-    found = [match for match in _PLACEHOLDER.finditer(text.text) if match[0] in source.hidden]
-    final = text.replace(_restoration(source, match, language) for match in found)
-    last_pass = Rewrite(final.text, final.passes[len(text.passes) :])
-    return Output(final, repairs, [last_pass.from_original(match.span()) for match in found])
-
-
-def _is_empty(source: Source, written: str) -> bool:
-    return not LETTER.search(written) and bool(LETTER.search(source.text.text))
-
-
-def _loops(source: Source, written: str) -> list[Replacement]:
-    """Repetition is a loop unless the source repeats itself too."""
-    loops = [(*span, "") for span in _repeats(written)]
-    return [] if not loops or _repeats(source.text.text) else loops
-
-
-def _repeats(text: str) -> list[Span]:
-    words = _WORD.findall(text.lower())
-    # A loop of words ends with a word said twice running, or a pair of words said twice.
-    has_echo = len(set(pairwise(words))) < len(words) - 1 or any(a == b for a, b in pairwise(words))
-    could_loop = has_echo or max(map(len, text.split()), default=0) > _LONG_WORD
-    return [match.span("again") for match in _LOOP.finditer(text)] if could_loop else []
+    if faults.is_empty:
+        mend("copied the source, as the network wrote no word", [(0, len(text.text), source.text.text)])
+    else:
+        text = text.replace(sorted(replacement for replacement, _ in faults.mends))
+        repairs += dict.fromkeys(name for _, name in faults.mends if name)
+    text = text.sub(_UNPRINTABLE, " ")
+    mend("removed a repeated placeholder", _strays(source, text.text))
+    for placeholder, guard in source.hidden.items():
+        if placeholder not in text.text:
+            mend("put back a protected span", [_insertion(source, guard, placeholder, text, partner)])
+    if faults.has_misplaced:
+        mend("put fields back in their order, which may change the sense", _reordering(source, text.text))
+    doubts = {
+        "a name, a term or a value may be wrong": faults.guards,
+        "has a number that the source does not": faults.has_invented_value,
+        "a clause may be missing, or said twice": faults.has_misread_clause,
+        "has a word that is in no lexicon": faults.invented,
+    }
+    repairs += (doubt for doubt, applies in doubts.items() if applies and not faults.is_empty)
+    return _match_closing(source, text.sub(_SPARE_SPACE, ""), language), repairs
 
 
 def _strays(source: Source, written: str) -> list[Replacement]:
     unseen = set(source.hidden)
     strays = []
-    for match in _PLACEHOLDER.finditer(written):
+    for match in PLACEHOLDER.finditer(written):
         if match[0] not in unseen:
             strays.append((match.start() - (written[: match.start()][-1:] == " "), match.end(), ""))
         unseen.discard(match[0])
     return strays
+
+
+def _reordering(source: Source, written: str) -> list[Replacement]:
+    ordered = positional(source)
+    found = [match for match in PLACEHOLDER.finditer(written) if match[0] in ordered]
+    return [(*match.span(), right) for match, right in zip(found, ordered, strict=True) if match[0] != right]
 
 
 def _insertion(source: Source, guard: Guard, placeholder: str, text: Rewrite, partner: Partner) -> Replacement:
@@ -145,12 +117,19 @@ def _closing(text: str) -> Span:
     return match.span()
 
 
-def _match_closing(source: Source, text: Rewrite, language: str) -> Rewrite:
+def _match_closing(source: Source, text: Rewrite, language: Language) -> Rewrite:
     """A heading or a clause does not gain a full stop, and a clause keeps the mark that joins it to the next."""
-    mark, (start, end) = source.text.text[-1:], _closing(text.text)
+    read = source.text.text
+    if read.count('"') % 2 and text.text.count('"') > read.count('"') and text.text.endswith('"'):  # it goes on
+        text = text.replace([(len(text.text) - 1, len(text.text), "")])
+    mark, (start, end) = read[-1:], _closing(text.text)
     if mark and mark in ",;:":
-        return text.replace([(start, end, " " * (language == "fr" and mark != ",") + mark)])
-    if mark.isalnum() and text.text[start:] in (".", ",") and not text.text.endswith(("etc.", "M.")):
+        return text.replace([(start, end, language.spaced(Rewrite(f"x{mark}")).text[1:])])
+    if (
+        (mark.isalnum() or mark in source.hidden)
+        and text.text[start:] in (".", ",")
+        and not text.text.endswith(("etc.", "M."))
+    ):
         return text.replace([(start, end, "")])
     return text
 
@@ -159,11 +138,8 @@ def _restore_case(source: Source, text: Rewrite, partner: Partner) -> Rewrite:
     casing = source.casing
     if casing.style == "capitals":
         return text.sub(_WORD, str.upper)
-    if casing.style == "title":
-        text = text.sub(_WORD, lambda word: casing.names.get(word, word))
-        first = _WORD.search(text.text)
-        if first:
-            return text.replace([(first.start(), first.start() + 1, first[0][0].upper())])
+    if casing.style == "title" and (first := _WORD.search(text.text)) and first[0].islower():
+        return text.replace([(first.start(), first.start() + 1, first[0][0].upper())])
     stressed = [text.from_original(partner(span)) for span in casing.stressed]
     return text.replace(
         (*word.span(), word[0].upper())
@@ -172,17 +148,20 @@ def _restore_case(source: Source, text: Rewrite, partner: Partner) -> Rewrite:
     )
 
 
-def _restoration(source: Source, placeholder: regex.Match[str], language: str) -> Replacement:
+def _restoration(source: Source, placeholder: regex.Match[str], language: Language, earliest: int) -> Replacement:
     guard, (start, end), text = source.hidden[placeholder[0]], placeholder.span(), placeholder.string
-    rendering = guard.rendering
-    if guard.kind == "term" and source.casing.style == "capitals":
+    rendering, kind = guard.rendering, guard.reading.value.kind if guard.reading else guard.kind
+    if source.casing.style == "capitals" and kind in ("term", "month", "weekday", "date"):
         rendering = rendering.upper()
-    if guard.kind == "term" and language == "fr" and _VOWEL.match(rendering) and _ELIDED.search(text, 0, start):
-        return start - 2, end, f"'{rendering}"
-    if guard.kind == "number" and (echo := _ECHO.match(rendering[-2:] + text[end : end + 8])):
-        end += len(echo["again"])
-    # The network may glue a placeholder to a word. It stays glued only if it came so.
+    elif guard.reading and start == 0 and source.segment.text[0].isupper():
+        rendering = rendering[0].upper() + rendering[1:]
+    before, rendering, after = language.join(text[earliest:start], rendering, text[end : end + 8], kind)
+    start, end = start - before, end + after
+    if rendering[0] == "{" and start > earliest and text[start - 1] == "'":  # to ICU, '{ is no field
+        return start - 1, end, f"’{rendering}"
+    # The network may glue a placeholder to a word, or part them. They stay as they came.
     around = f" {source.segment.text} "
-    left = text[:start][-1:].isalnum() and not around[guard.start].isalnum()
-    right = (text[end:][:1].isalnum() or _PLACEHOLDER.match(text, end)) and around[guard.end + 1].isspace()
-    return start, end, " " * left + rendering + " " * bool(right)
+    was_glued = around[guard.start].isalpha() and text[earliest:start][-2:-1].isalpha() and text[start - 1] == " "
+    left = not before and text[:start][-1:].isalnum() and not around[guard.start].isalnum()
+    right = (text[end:][:1].isalnum() or PLACEHOLDER.match(text, end)) and around[guard.end + 1].isspace()
+    return start - was_glued, end, " " * left + rendering + " " * bool(right)

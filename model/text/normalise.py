@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import regex
 
+from vitrail.model.text.languages import habits
 from vitrail.model.text.rewrite import Rewrite
 
 FormName = Literal["pieces", "words"]
@@ -21,13 +23,16 @@ _SPACES: list[Rule] = [
 _UNICODE: list[Rule] = [
     (regex.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufffd]+"), ""),
     (regex.compile(r"\P{M}?\p{M}+|\p{NFC_QC=N}"), lambda text: unicodedata.normalize("NFC", text[:32]) + text[32:]),
+    # Ligatures, and wide or mathematical letters and digits. Superscripts and signs mean more than their letters.
+    (
+        regex.compile(r"[[\p{Lu}\p{Ll}\p{Nl}\p{Nd}]&&\p{NFKC_QC=N}--[µℓ]]+", regex.V1),
+        partial(unicodedata.normalize, "NFKC"),
+    ),
     (regex.compile(r"[‘’‚ʼ‑‐…]"), lambda mark: mark.translate(_PLAIN)),
     (regex.compile(r"«\s?|\s?»|[“”„]"), '"'),
 ]
 # Most text is plain Latin and already clean. These checks are far quicker than the rules above.
-_UNUSUAL = re.compile(r"[^ -~¡-ª¬®-º¼-ſ€]")
-_HIGH_MARK = re.compile(r"[?!;:]")
-_FRENCH_SPACE = regex.compile(r"(?<=[^ ?!;:])(?=[?!;:]+(?:[ \")]|\Z))")
+_UNUSUAL = re.compile(r"[^ -~¡-ª¬®-º¼-ıĴ-ľŁ-ňŊ-ž€]")
 
 
 def _bare_letters(text: str) -> str:
@@ -43,7 +48,7 @@ _TUTORIAL: list[Rule] = [
 
 
 def normalise(text: Rewrite, form: FormName, language: str) -> Rewrite:
-    """`pieces`: NFC, single spaces, straight quotes, and in French a space before ? ! ; and :.
+    """`pieces`: NFC, plain letters for ligatures, single spaces, straight quotes, and the language's own spacing.
 
     `words`, the tutorial's form: lower case, no accents, only letters and . ! ? set off by spaces.
     """
@@ -56,9 +61,7 @@ def normalise(text: Rewrite, form: FormName, language: str) -> Rewrite:
         rules = _SPACES if "  " in plain or plain != plain.strip() else []
     for pattern, new in rules:
         text = text.sub(pattern, new)
-    if form == "pieces" and language == "fr" and _HIGH_MARK.search(text.text):
-        return text.sub(_FRENCH_SPACE, " ")
-    return text
+    return habits(language).spaced(text) if form == "pieces" else text
 
 
 def normal_form(text: str, form: FormName, language: str) -> str:

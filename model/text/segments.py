@@ -1,21 +1,25 @@
 """From a text to what the network reads: segments, and each segment's token ids."""
 
-from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import regex
 
-from vitrail.model.text.casing import Casing, ordinary_case
+from vitrail.model.text.casing import Casing, is_shouted, is_title, ordinary_case
+from vitrail.model.text.detection import is_translated
 from vitrail.model.text.forms import TextForm
 from vitrail.model.text.glossary import Glossary
-from vitrail.model.text.guards import Guard, without_overlaps
+from vitrail.model.text.guards import Guard, count_whole, within, without_overlaps
+from vitrail.model.text.languages import habits
+from vitrail.model.text.languages.language import Language
+from vitrail.model.text.layout import cells
+from vitrail.model.text.names import find_names
 from vitrail.model.text.normalise import normalise
-from vitrail.model.text.numbers import find_numbers
-from vitrail.model.text.protected import find_protected
 from vitrail.model.text.rewrite import Rewrite, Span, shift
-from vitrail.model.text.sentences import best_joint, blank_out, cells, sentences
+from vitrail.model.text.sentences import best_joint, blank_out, sentences
+from vitrail.model.text.syntax import find_syntax
+from vitrail.model.text.values.reading import find_values
 from vitrail.model.text.vocabulary import END, PLACEHOLDERS, Vocabulary
 
 LETTER = regex.compile(r"\p{L}")
@@ -23,7 +27,14 @@ _VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
 _FIRST_VISIBLE, _LAST_VISIBLE = regex.compile(_VISIBLE), regex.compile(_VISIBLE, regex.REVERSE)
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # After an opening mark, the first word would be spelt in other pieces than those that the network knows.
-_ENCLOSED = regex.compile(r'"[^" ][^"]*"(?<! ")|\([^() ][^()]*\)(?<! \))')
+# And it would lose a mark whose partner is in another sentence.
+_ENCLOSED = regex.compile(
+    r"""(?P<opening>")[^" ][^"]*?(?P<closing>(?<! )"|) | (?P<opening>)[^"]+(?P<closing>(?<! )")
+      | (?P<opening>\()[^() ][^()]*?(?P<closing>(?<!\ )\)|) | (?P<opening>)[^()]+(?P<closing>(?<!\ )\))""".replace(
+        "(?<! )", r"(?<!\ )"
+    ),
+    regex.VERBOSE,
+)
 _LONGEST_TOKEN = 24  # characters
 
 
@@ -49,7 +60,11 @@ class Source:
     ids: list[int]  # with the end token
     hidden: dict[str, Guard]  # by placeholder
     casing: Casing
-    enclosure: str  # the quotes or brackets around the whole sentence, which the network is not shown
+    enclosure: tuple[str, str]  # the quotes or brackets at its edges, which the network is not shown
+
+    @property
+    def visible(self) -> list[Guard]:
+        return [guard for guard in self.segment.guards if guard not in self.hidden.values()]
 
 
 class _Line:
@@ -63,11 +78,13 @@ class _Line:
         if first is None or last is None:
             return None
         start, end = first.start(), last.end()
-        inside = _within(self._guards, (start, end))
-        translated = (self._text[guard.start : guard.end] for guard in inside if guard.kind in ("number", "term"))
-        if not LETTER.search(self.blanked, start, end) and not any(map(LETTER.search, translated)):
+        inside = within(self._guards, (start, end))
+        worded = (guard for guard in inside if guard.kind in ("value", "term", "name"))
+        if not LETTER.search(self.blanked, start, end) and not any(
+            LETTER.search(self._text, guard.start, guard.end) for guard in worded
+        ):
             return None
-        moved = [replace(guard, start=guard.start - start, end=guard.end - start) for guard in inside]
+        moved = [guard.moved_to((guard.start - start, guard.end - start)) for guard in inside] if start else inside
         return Segment(self._offset + start, self._text[start:end], moved)
 
 
@@ -78,12 +95,25 @@ class Reader:
     languages: tuple[str, str]
     longest: int  # source, in tokens
     placeholders: bool  # whether the network copies them
+    within_lexicon: bool  # whether a word that it writes is invented if the lexicon lacks it
+
+    @cached_property
+    def source_language(self) -> Language:
+        return habits(self.languages[0])
+
+    @cached_property
+    def target_language(self) -> Language:
+        return habits(self.languages[1])
 
     def sources(self, text: str, glossary: Glossary) -> Iterator[Source]:
         for offset, end in cells(text):
             line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary))
-            for sentence in sentences(line.blanked, self.languages[0]):
-                yield from self._fitting_parts(line, sentence)
+            for span in sentences(line.blanked, self.languages[0]):
+                sentence = line.cut(span)
+                if sentence and not self.form.spells_anything:
+                    yield from self._fitting_parts(sentence)
+                elif sentence and not self._is_translated(sentence, prose := _prose(sentence)):
+                    yield from self._fitting_parts(self._with_names(sentence, prose))
 
     def outline(self, text: str) -> Iterator[Span]:
         """Its sentences, found before anything is guarded. That is many times quicker, and enough to count them."""
@@ -93,64 +123,93 @@ class Reader:
 
     def one_source(self, text: str, *, bare: bool) -> Source | None:
         """The whole text as one sentence, however long."""
-        guards = [] if bare else [guard for guard in self._guards(text, Glossary({})) if guard.count_in is None]
-        segment = _Line(0, text, guards).cut((0, len(text)))
+        segment = _Line(0, text, [] if bare else self._guards(text, Glossary({}))).cut((0, len(text)))
         if segment is None:
             return None
-        source = self.read(replace(segment, guards=segment.guards[: len(PLACEHOLDERS)]), bare=bare)
+        if self.form.spells_anything and not bare:
+            segment = self._with_names(segment, _prose(segment))
+        source = self.read(segment, bare=bare)
         return source if len(source.ids) > 1 else None
 
     def read(self, segment: Segment, also_hidden: Collection[Guard] = (), *, bare: bool = False) -> Source:
         """A network that knows no placeholders is not shown the hidden spans at all."""
-        guards = [guard for guard in segment.guards if guard.count_in is None or guard in also_hidden]
-        hidden = dict(zip(PLACEHOLDERS, guards, strict=False))
-        text = Rewrite(segment.text).replace(
-            (guard.start, guard.end, placeholder if self.placeholders else " ") for placeholder, guard in hidden.items()
-        )
-        language = self.languages[0]
-        text, casing = normalise(text, self.form.name, language), Casing()
-        enclosure = ""
+        wanted = [guard for guard in segment.guards if not guard.can_be_checked]
+        wanted = list(dict.fromkeys([*wanted, *also_hidden]))[: len(PLACEHOLDERS)]
+        hidden = dict(zip(PLACEHOLDERS, sorted(wanted, key=lambda guard: guard.start), strict=False))
+        shown = {guard: guard.reading.plainly for guard in segment.guards if guard.reading and guard.reading.plainly}
+        for placeholder, guard in hidden.items():  # apart from words, which it would change the pieces of
+            before, after = (" " * segment.text[max(0, at) : at + 1].isalpha() for at in (guard.start - 1, guard.end))
+            shown[guard] = before + placeholder + after if self.placeholders else " "
+        text = Rewrite(segment.text).replace(sorted((guard.start, guard.end, new) for guard, new in shown.items()))
+        text, casing, enclosure = normalise(text, self.form.name, self.languages[0]), Casing(), ("", "")
         if self.form.spells_anything and not bare:
-            if _ENCLOSED.fullmatch(text.text):
-                enclosure, end = text.text[0] + text.text[-1], len(text.text)
-                text = text.replace([(0, 1, ""), (end - 1, end, "")])
-            text, casing = ordinary_case(text, self.vocabulary, language)
+            if (text.text[:1] in '"(' or text.text[-1:] in '")') and (marks := _ENCLOSED.fullmatch(text.text)):
+                enclosure = marks["opening"], marks["closing"]
+                text = text.replace([(*marks.span("opening"), ""), (*marks.span("closing"), "")])
+            names = [text.from_original((guard.start, guard.end)) for guard in segment.guards if guard.kind == "name"]
+            text, casing = ordinary_case(text, self.source_language, names)
         return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing, enclosure)
 
-    def _fitting_parts(self, line: _Line, span: Span) -> Iterator[Source]:
-        """Split at the best joint near the middle, again and again, until each part fits the network."""
-        segment = line.cut(span)
-        if segment is None:
-            return
-        unguarded = len(segment.text) - sum(guard.end - guard.start for guard in segment.guards)
-        could_fit = len(segment.guards) <= len(PLACEHOLDERS) and unguarded <= _LONGEST_TOKEN * self.longest
+    def halves(self, segment: Segment, *, between_clauses: bool = False) -> list[Source] | None:
+        """Split at the best joint near the middle. None if there is no joint."""
+        line, end = _Line(segment.start, segment.text, segment.guards), len(segment.text)
+        joint = best_joint(line.blanked, (0, end), self.languages[0], between_clauses=between_clauses)
+        if joint is None:
+            return None
+        parts = filter(None, (line.cut((0, joint)), line.cut((joint, end))))
+        return [source for part in parts for source in self._fitting_parts(part)]
+
+    def _fitting_parts(self, segment: Segment) -> list[Source]:
+        hidden = [guard.end - guard.start for guard in segment.guards if not guard.can_be_checked]
+        could_fit = (
+            len(hidden) <= len(PLACEHOLDERS) and len(segment.text) - sum(hidden) <= _LONGEST_TOKEN * self.longest
+        )
         if could_fit and len((source := self.read(segment)).ids) <= self.longest + 1:
-            yield source
-        elif (joint := best_joint(line.blanked, span)) is not None:  # else it is all guards, and is copied
-            yield from self._fitting_parts(line, (span[0], joint))
-            yield from self._fitting_parts(line, (joint, span[1]))
+            return [source]
+        return self.halves(segment) or []  # with no joint it is all one guard, and is copied
 
     def _guards(self, line: str, glossary: Glossary) -> list[Guard]:
         if not self.form.spells_anything:
             return []
-        protected = find_protected(line, latin=self._reads_latin)
         normal = normalise(Rewrite(line), "pieces", "")
-
-        def in_line(guard: Guard) -> Guard:
-            start, end = normal.to_original((guard.start, guard.end))
-            return replace(guard, start=start, end=end)
-
-        terms = [in_line(guard) for guard in glossary.find(normal.text)]
+        syntax = find_syntax(normal.text, self.source_language, latin=self._reads_latin)
+        terms = list(glossary.find(normal.text))
         # A term wins over an identifier that it spells out, but not over a URL that it is a part of.
-        covered = {id(guard) for term in terms for guard in _within(protected, (term.start, term.end))}
-        guards = without_overlaps([guard for guard in protected if id(guard) not in covered], terms)
-        return without_overlaps(guards, map(in_line, find_numbers(normal.text, self.languages)))
+        covered = {guard for term in terms for guard in within(syntax, (term.start, term.end))}
+        guards = without_overlaps([guard for guard in syntax if guard not in covered], terms)
+        prose = Rewrite(normal.text).replace(
+            (guard.start, guard.end, "\0" * (guard.end - guard.start)) for guard in guards
+        )
+        guards = without_overlaps(guards, find_values(prose.text, self.source_language, self.target_language))
+        if not normal.passes:
+            return guards
+        moved = (guard.moved_to(normal.to_original((guard.start, guard.end))) for guard in guards)
+        return [
+            guard if guard.can_be_checked else replace(guard, rendering=line[guard.start : guard.end])
+            for guard in moved
+        ]
+
+    def _is_translated(self, sentence: Segment, prose: Rewrite) -> bool:
+        has_terms = any(guard.kind == "term" for guard in sentence.guards)
+        return not has_terms and is_translated(prose.text, self.source_language, self.target_language)
+
+    def _with_names(self, segment: Segment, prose: Rewrite) -> Segment:
+        language, text = self.source_language, prose.text
+        shouted = is_shouted(text, language) and len(text.title()) == len(text)
+        spans = find_names(text.title() if shouted else text, language, is_headline=shouted or is_title(text, language))
+        names = [
+            Guard(*prose.to_original(span), name := text[slice(*span)], "name", partial(count_whole, name))
+            for span in spans
+        ]
+        return replace(segment, guards=without_overlaps(segment.guards, names)) if names else segment
 
     @cached_property
     def _reads_latin(self) -> bool:
         return sum(bool(_NOT_LATIN.search(token)) for token in self.vocabulary.tokens) < len(self.vocabulary) / 10
 
 
-def _within(guards: list[Guard], span: Span) -> list[Guard]:
-    first, last = (bisect_left(guards, edge, key=lambda guard: guard.start) for edge in span)
-    return [guard for guard in guards[first:last] if guard.end <= span[1]]
+def _prose(segment: Segment) -> Rewrite:
+    """In normal form, with nothing but a digit for each guard."""
+    return normalise(
+        Rewrite(segment.text).replace((guard.start, guard.end, "0") for guard in segment.guards), "pieces", ""
+    )

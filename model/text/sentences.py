@@ -1,49 +1,24 @@
 """Where the sentences are. Whatever lies between them is copied, which is how layout survives."""
 
+import functools
 from collections.abc import Iterator, Sequence
 
 import regex
 import sentencex
 
 from vitrail.model.text.guards import Guard
-from vitrail.model.text.protected import GRAPHEME
+from vitrail.model.text.languages import habits
 from vitrail.model.text.rewrite import Span
+from vitrail.model.text.syntax import GRAPHEME
 
-_LINE = regex.compile(r"[^\n\r\v\f\x85\u2028\u2029]+")
-_FENCE = regex.compile(r"\s*+(?:```[^`]*+|~~~.*+)")
-_MARKERS = regex.compile(
-    r"""(?: \s*+ (?: [-*+•◦‣·–—] | >++ | \#{1,6} | \[[\ xX]\]
-                   | \(?\d{1,3}(?:\.\d{1,2})*[.)] | \(?[a-zA-Z]\) | [a-z]\. | \(?[ivx]{1,4}[.)] ) \s )*+""",
-    regex.VERBOSE,
-)
 _CELL = regex.compile(r"[^\t|]+")
 _POSSIBLE_END = regex.compile(r"[.!?…。！？؟।][^\w.!?…。！？؟।]*+\w")
 _WINDOW = 2000  # characters shown to the splitter at once, whose time is not linear in them
-
-# Places to split an overlong sentence, best first.
-_JOINTS = [
-    regex.compile(pattern)
-    for pattern in (
-        r"[.!?][\"”')]?\s",
-        r"[;:]\s|\s[-–—]{1,2}\s",
-        r",[\"”]?\s(?=(?:and|but|or|so|yet|while|whereas|because|although|though|which|when|where)\b)",
-        r",[\"”]?\s|[，、；]",
-        r"\s(?=(?:and|but|or|while|because|although|which|that|when|where|who|if)\b)",
-        r"\s",
-        GRAPHEME,
-    )
-]
-
-
-def cells(text: str) -> Iterator[Span]:
-    """Each line, less its list markers and outside fenced code."""
-    fenced = False
-    for line in _LINE.finditer(text):
-        if _FENCE.fullmatch(line[0]):
-            fenced = not fenced
-        elif not fenced:
-            markers = _MARKERS.match(text, *line.span())
-            yield markers.end() if markers else line.start(), line.end()
+_LEGIBLE = str.maketrans(dict.fromkeys('\0\xa0\u202f"“”«»‘()[]', " "))
+_SINGLE_QUOTE = regex.compile(r"(?<!\w)['’]|['’](?!\w)")
+_LAST_MARK = regex.compile(r"""[^\s\0"“”«»'‘’()\[\]]""", regex.REVERSE)
+_CLOSERS = regex.compile(r"""(?:["”'’)\]]|\s?»)*+""")
+_GOES_ON = regex.compile(r"\s*+[\p{Ll},;:]")
 
 
 def blank_out(text: str, guards: Sequence[Guard]) -> str:
@@ -62,11 +37,9 @@ def sentences(line: str, language: str) -> Iterator[Span]:
         start, end = cell.span()
         while _POSSIBLE_END.search(line, start, min(end, start + _WINDOW)) or end - start > _WINDOW:
             window = line[start : min(end, start + _WINDOW)]
-            ends = [
-                start + found["end_index"] for found in sentencex.get_sentence_boundaries(language, _legible(window))
-            ]
+            ends = [start + end for end in _ends(window, language)]
             is_last = start + len(window) == end
-            for stop in ends[:-1] or ([] if is_last else [start + (window.rfind(" ") + 1 or len(window))]):
+            for stop in ends or ([] if is_last else [start + (window.rfind(" ") + 1 or len(window))]):
                 yield start, stop
                 start = stop
             if is_last:
@@ -74,17 +47,37 @@ def sentences(line: str, language: str) -> Iterator[Span]:
         yield start, end
 
 
-def _legible(window: str) -> str:
-    """A symbol or a no-break space between two sentences must not hide the boundary."""
-    return window.replace("\0", " ").replace("\xa0", " ").replace("\u202f", " ")
+def _ends(window: str, language: str) -> Iterator[int]:
+    """Of all its sentences but the last. The splitter is shown no quotes or brackets, as it would not look inside."""
+    for found in sentencex.get_sentence_boundaries(language, _SINGLE_QUOTE.sub(" ", window.translate(_LEGIBLE)))[:-1]:
+        if mark := _LAST_MARK.search(window, found["start_index"], found["end_index"]):
+            end = mark.end() + len(_CLOSERS.match(window, mark.end())[0])  # type: ignore[index]
+            if end == mark.end() or not _GOES_ON.match(window, end):  # "Stop!" he said.
+                yield end
 
 
-def best_joint(line: str, span: Span) -> int | None:
+@functools.cache
+def _joints(language: str) -> list[regex.Pattern[str]]:
+    """Places to split an overlong sentence, best first. All but the last two lie between clauses."""
+    conjunction = rf"(?=(?:{habits(language).conjunctions})\b)"
+    patterns = (
+        r"[.!?][\"”')]?\s",
+        r"[;:]\s|\s[-–—]{1,2}\s",
+        rf",[\"”]?\s{conjunction}",
+        r",[\"”]?\s|[，、；]",
+        rf"\s{conjunction}",
+        r"\s",
+        GRAPHEME,
+    )
+    return [regex.compile(pattern) for pattern in patterns]
+
+
+def best_joint(line: str, span: Span, language: str, *, between_clauses: bool = False) -> int | None:
     """Where to split a span of a blanked-out line: near its middle, and never inside a guard."""
     start, end = span
     middle = (start + end) // 2
     for margin in (max(1, (end - start) // 5), 1):
-        for joint in _JOINTS:
+        for joint in _joints(language)[: -2 if between_clauses else None]:
             places = (found.end() for found in joint.finditer(line, start + margin - 1, end))
             usable = [p for p in places if p <= end - margin and line[p - 1 : p + 1] not in ("00", "\0\0")]
             if usable:

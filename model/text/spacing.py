@@ -2,6 +2,7 @@
 
 import regex
 
+from vitrail.model.text.languages import habits
 from vitrail.model.text.rewrite import Rewrite
 
 _LOOKS_TOKENISED = regex.compile(r" [,.](?: |\Z)|\A[^']* [?!:]\Z")
@@ -10,15 +11,7 @@ _SPARE = regex.compile(
       | (?<=\w)\ (?='(?:s|re|ve|ll|d|m|t)\b|n't\b|'\ ) | (?<=\b(?i:\w*qu|aujourd|[cdjlmnst])\ ?')\ (?=\w)""",
     regex.VERBOSE,
 )
-_UNELIDED = regex.compile(
-    r"""(?<=(?<![\w'-])(?:[djlmnst]|(?:jus|lors|puis)?qu))e\ (?=[aeiouyéèêâîôàh])
-      | (?<=\bc)e\ (?=es|ét) | (?<=\bl)a\ (?=[aeiouéèê]) | (?<=\bs)i\ (?=ils?\b)""",
-    regex.VERBOSE | regex.IGNORECASE,
-)
 
 
 def natural_spacing(text: Rewrite, language: str) -> Rewrite:
-    """Some tokenisers also spell out French elisions: `le homme`."""
-    if not _LOOKS_TOKENISED.search(text.text):
-        return text
-    return (text.sub(_UNELIDED, "'") if language == "fr" else text).sub(_SPARE, "")
+    return habits(language).untokenise(text).sub(_SPARE, "") if _LOOKS_TOKENISED.search(text.text) else text

@@ -113,7 +113,7 @@ class Training:
     def _run(self, corpora: Sequence[Corpus], dev: Corpus | None, listener: Listener) -> Run:
         text = clean(corpora, dev, self.recipe)
         recipe = resolve(self._settings, words=text.target_words, fine_tuning=self._init is not None)
-        blueprints = [origin.blueprint() for origin in self._origins]
+        blueprints = [_open_to_new_words(origin.blueprint()) for origin in self._origins]
         source, target = (
             (blueprints[0].source, blueprints[0].target)
             if blueprints
@@ -223,3 +223,7 @@ def _new_blueprints(
     )
     twin = config.model_copy(update={"architecture": architecture.without_attention()})
     return [Blueprint(each, source, target) for each in ([config, twin] if recipe.twin else [config])]
+
+
+def _open_to_new_words(blueprint: Blueprint) -> Blueprint:
+    return replace(blueprint, config=blueprint.config.model_copy(update={"within_lexicon": False}))

@@ -54,3 +54,9 @@ def language_of(label: str, *others: str) -> str | None:
     if match is None:
         return None
     return match[1] if match[1] in others else _CODES.get(match[1])
+
+
+def primary_code(tag: str) -> str:
+    """`fr` for a tag such as `fr-CA`, and nothing for what is no language tag."""
+    match = re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*", tag.strip().lower())
+    return _CODES.get(match[1], match[1]) if match else ""

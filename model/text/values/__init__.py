@@ -1,0 +1,1 @@
+"""Numbers, amounts, times and dates, read to values so that a translation can be held to them."""
