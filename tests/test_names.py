@@ -28,6 +28,8 @@ def read(translator, text):
         "Hope is all we have this summer.",
         "Summer Sale",
         "Ask [April] about the [Apple] contract in June.",
+        "[Amazon] bought [Green Valley Farms] on the Amazon.",
+        "Hi [Pat], thanks!",
         "Apple pie is good.",
         "I met Mr. [Brown] in London.",
         "CALL [JANE MILLER] IN LONDON",
@@ -64,6 +66,8 @@ def test_only_ordinary_words_are_lowered(translator, text, shown):
     [
         ("I saw Hope Fisher.", "J'ai vu Lope Fisher.", "J'ai vu Hope Fisher."),
         ("I saw Tom.", "J'ai vu tom.", "J'ai vu Tom."),
+        ("I saw Rose Wood.", "J'ai vu Rose du bois.", "hide"),
+        ("Rose Wood", "Rose Wood du bois", "hide"),
         ("I saw Brennerud.", "Je l'ai vu.", "hide"),
         ("I saw Mars Brennerud.", "Mais je l'ai vu.", "hide"),
         ("I saw Europe's flag.", "J'ai vu le drapeau européen.", "J'ai vu le drapeau européen."),

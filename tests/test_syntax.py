@@ -77,6 +77,8 @@ SPANS = [
     "align:start",
     "10,11,12",
     "16:9",
+    "1e-5",
+    "$1",
     "origin/main",
     "foo(a, b)",
     'key="two words"',

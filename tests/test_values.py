@@ -1,10 +1,11 @@
 from datetime import date
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
 from babel.dates import format_date
 from babel.numbers import format_decimal
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from unicode_rbnf import RbnfEngine
 
@@ -71,6 +72,7 @@ def renderings(source, languages=(EN, FR)):
         ("fifteen hundred", "mille cinq cents", ["quinze cents"], ["quinze"]),
         ("nineteen eighty-four", "1984", [], ["19 84"]),
         ("two and a half", "2,5", ["deux et demi"], ["deux"]),
+        ("three point five", "3,5", ["trois virgule cinq"], ["trois"]),
         ("007", "007", [], ["7"]),
         ("version 2.10", "2.10", [], ["2,10", "2.1"]),
         ("3.10", "3.10", [], ["3,10"]),
@@ -195,3 +197,17 @@ def test_the_real_network_keeps_every_value(translator, numbers):
     text = "We counted " + ", then ".join(f"{whole:,}.{tenth}" for whole, tenth in numbers) + " in the end."
     translation = translator.translate(text).translation.replace(" ", "")
     assert all(f"{whole},{tenth}" in translation for whole, tenth in numbers), translation
+
+
+PARTS = """0 1 12 24 007 1,000 1.5 3,5 .5 10:30 ٣ ½ 99999999999999999999999999 $ US$ % - : , . s st e h pm to à and
+    point one first twenty hundred million millionth un neuf cents mille milliards de May Sat sept années noon XIXe"""
+JUMBLES = st.lists(st.tuples(st.sampled_from(PARTS.split()), st.sampled_from(["", " ", "-"])).map("".join), max_size=6)
+
+
+@settings(max_examples=400)
+@given(JUMBLES.map("".join), JUMBLES.map("".join), st.sampled_from([(EN, FR), (FR, EN)]))
+def test_any_jumble_is_read_into_values_that_do_not_overlap(source, written, languages):
+    guards = list(find_values(source, *languages))
+    found = compare_values(guards, source, written, languages)
+    assert all(first.end <= second.start for first, second in pairwise(guards))
+    assert all(first[1] <= second[0] for first, second in pairwise(sorted(found.corrections + found.spellings)))

@@ -54,7 +54,11 @@ class Draft:
         faults, read = find_faults(self.reader, self.source, self.written), self.source.text.text
         faults.is_cut = not self.hypothesis.finished
         if CLAUSE_END.search(read) and self.attention is not None:
-            faults.has_misread_clause = has_misread_clause(self.attention, read, self.source_spans)
+            small_words = self.reader.source_language.function_words
+            worded = [
+                step for step, (start, _) in enumerate(self.target_spans) if self.written[start : start + 1].isalpha()
+            ]
+            faults.has_misread_clause = has_misread_clause(self.attention[worded], read, self.source_spans, small_words)
         for start, end in list(faults.invented):
             if word := self._original_of(start, end):
                 faults.invented.remove((start, end))

@@ -89,6 +89,10 @@ def _check_values(reader: Reader, source: Source, written: str, faults: Faults) 
 def _check_words(reader: Reader, source: Source, written: str, faults: Faults) -> None:
     guards = [guard for guard in source.visible if guard.count_in]
     needed, language = Counter(guard.rendering for guard in guards), reader.target_language
+    names = [word for guard in guards if guard.kind == "name" for word in WORD.findall(guard.rendering)]
+    if names and names == WORD.findall(source.text.text) != WORD.findall(written):  # there was nothing else to say
+        faults.guards += guards
+        return
     for guard in guards:
         assert guard.count_in is not None
         shouted = guard.kind == "name" and source.casing.style == "capitals"

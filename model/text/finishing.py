@@ -44,6 +44,9 @@ def finish(source: Source, written: str, partner: Partner, language: Language, f
     for match in found:
         restorations.append(_restoration(source, match, language, restorations[-1][1] if restorations else 0))
     final = text.replace(restorations)
+    guards = source.segment.guards
+    if guards and guards[0].reading and guards[0].start == 0 and source.segment.text[0].isupper():  # Seventy came.
+        final = final.replace([(0, 1, final.text[:1].upper())])
     last_pass = Rewrite(final.text, final.passes[len(text.passes) :])
     return Output(final, repairs, [last_pass.from_original(match.span()) for match in found])
 
@@ -153,8 +156,6 @@ def _restoration(source: Source, placeholder: regex.Match[str], language: Langua
     rendering, kind = guard.rendering, guard.reading.value.kind if guard.reading else guard.kind
     if source.casing.style == "capitals" and kind in ("term", "month", "weekday", "date"):
         rendering = rendering.upper()
-    elif guard.reading and start == 0 and source.segment.text[0].isupper():
-        rendering = rendering[0].upper() + rendering[1:]
     before, rendering, after = language.join(text[earliest:start], rendering, text[end : end + 8], kind)
     start, end = start - before, end + after
     if rendering[0] == "{" and start > earliest and text[start - 1] == "'":  # to ICU, '{ is no field

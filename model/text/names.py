@@ -63,24 +63,25 @@ class _Run:
         """Whether a name begins here, and the place after it, or after the words that are no name."""
         language, lexicon, word, following = self.language, self.language.lexicon, self.words[place], place + 1
         is_last = following == len(self.words)
-        if word in language.titles or (
-            word.lower() in language.function_words and word not in _known().given and self._is_first(place)
-        ):
+        is_small_word = word.lower() in language.function_words and self._is_first(place)
+        if word in language.titles or word.lower() in language.greetings or is_small_word:
             return False, following
         if self._is_person(place):
             return True, self._end_of_person(place)
         for end in range(min(len(self.words), place + 4), following, -1):
             phrase = " ".join(self.words[place:end])
-            if phrase in lexicon.names:
+            if phrase in lexicon.names and (
+                end == len(self.words) or self._is_name(end) or self.words[end] in language.descriptions
+            ):
                 return True, end
             if phrase in lexicon.translated and self.words[end - 1] in lexicon.translated:  # New Zealand
                 return False, end
         if not is_last and word in language.name_openings and self._is_name(following):
             return True, following + 1
         if not self._is_name(place):
-            is_named_by_ending = not is_last and self.words[following] in language.name_endings  # Baker Street
-            is_sure = is_named_by_ending and self._capital_tells(place) and word not in lexicon.translated
-            return is_sure, following + is_sure
+            is_a_firm = not is_last and self.words[-1] in language.name_endings  # or a street
+            is_sure = is_a_firm and self._capital_tells(place) and word not in lexicon.translated
+            return is_sure, len(self.words) if is_sure else following
 
         # The ordinary words after a name belong to it, unless they say what it is: Kyoto Protocol, Tahoe County.
         is_new = (
@@ -104,9 +105,11 @@ class _Run:
         if word in lexicon.names or word in _known().given:
             return True
         if word in lexicon.inner_names or word in _known().brands:
-            return self._capital_tells(place) and (
-                word not in lexicon.translated or self._word_before(place) not in self.language.determiners
-            )
+            is_subject = not self.is_headline and self.language.verb.match(self.sentence, self.spans[place][1])
+            is_place = (
+                word in lexicon.translated and self._word_before(place) in self.language.determiners
+            )  # the Amazon
+            return (self._capital_tells(place) or bool(is_subject and word in _known().brands)) and not is_place
         if word[:-1].isupper() and word[-1] == "s":  # STIs are things, and a translation may have its own letters
             return False
         parts = word.split("-")

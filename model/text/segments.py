@@ -29,10 +29,9 @@ _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # After an opening mark, the first word would be spelt in other pieces than those that the network knows.
 # And it would lose a mark whose partner is in another sentence.
 _ENCLOSED = regex.compile(
-    r"""(?P<opening>")[^" ][^"]*?(?P<closing>(?<! )"|) | (?P<opening>)[^"]+(?P<closing>(?<! )")
-      | (?P<opening>\()[^() ][^()]*?(?P<closing>(?<!\ )\)|) | (?P<opening>)[^()]+(?P<closing>(?<!\ )\))""".replace(
-        "(?<! )", r"(?<!\ )"
-    ),
+    r"""(?P<opening>") [^" ][^"]*? (?P<closing>(?<!\ )"|) | (?P<opening>) [^"]+ (?P<closing>(?<!\ )")
+      | (?P<opening>\() [^() ][^()]*? (?P<closing>(?<!\ )\)|) | (?P<opening>) [^()]+ (?P<closing>(?<!\ )\))
+      | (?P<opening>'(?=\p{Lu})|) (?:[^']|\b'\b)+ (?P<closing>(?<=[.!?])'|)""",
     regex.VERBOSE,
 )
 _LONGEST_TOKEN = 24  # characters
@@ -143,7 +142,7 @@ class Reader:
         text = Rewrite(segment.text).replace(sorted((guard.start, guard.end, new) for guard, new in shown.items()))
         text, casing, enclosure = normalise(text, self.form.name, self.languages[0]), Casing(), ("", "")
         if self.form.spells_anything and not bare:
-            if (text.text[:1] in '"(' or text.text[-1:] in '")') and (marks := _ENCLOSED.fullmatch(text.text)):
+            if (text.text[:1] in "\"'(" or text.text[-1:] in "\"')") and (marks := _ENCLOSED.fullmatch(text.text)):
                 enclosure = marks["opening"], marks["closing"]
                 text = text.replace([(*marks.span("opening"), ""), (*marks.span("closing"), "")])
             names = [text.from_original((guard.start, guard.end)) for guard in segment.guards if guard.kind == "name"]

@@ -61,7 +61,7 @@ def _joints(language: str) -> list[regex.Pattern[str]]:
     """Places to split an overlong sentence, best first. All but the last two lie between clauses."""
     conjunction = rf"(?=(?:{habits(language).conjunctions})\b)"
     patterns = (
-        r"[.!?][\"”')]?\s",
+        r"(?<!\b\p{Lu}\w?)[.!?][\"”')]?\s",
         r"[;:]\s|\s[-–—]{1,2}\s",
         rf",[\"”]?\s{conjunction}",
         r",[\"”]?\s|[，、；]",

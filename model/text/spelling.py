@@ -38,6 +38,7 @@ def garbled_name(name: str, written: str, source_words: Collection[str], languag
                 and not regex.search(r"[,;:()\"]", written[start:end])
                 and written[start:end] != name
             )
+            is_whole &= last - first + 1 >= len(parts) or end - start >= len(name) - 1
             has_odd = any(is_odd(each[0]) for each in words[first : last + 1])
             if is_whole and has_odd and (likeness := _likeness(written[start:end], name)) > best_likeness:
                 best, best_likeness = (start, end), likeness

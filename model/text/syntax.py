@@ -40,6 +40,7 @@ _DELIMITED = rf"""
   | (?<![\w.,]) (?: \+\d{{1,3}} (?:[ .-]?(?:\(\d{{1,4}}\)|\d{{1,4}})){{3,6}}+ | \(\d{{3}}\)\ ?\d{{3}}-\d{{4}}
                   | 0\d{{1,4}} (?:\ \d{{2,4}}){{2,5}}+ | \d{{4}} (?:\ \d{{4}}){{3,6}}+ | \d{{3}}-\d{{4}}(?<!00) ) \b
   | \b {_OPERAND} (?: \ (?:[+*/^=<>]|[=<>!]=)\ {_OPERAND} ){{1,20}}+
+  | (?<!\w) \$ (?: 1 | (?<=\$1\b.{{1,200}})[2-9] ) \b (?![.,]\d|\ \w+llion)  # a field, more often than a dollar
   | \p{{Co}}{{1,1000}}+
 """
 _SYMBOL = rf"""
@@ -65,7 +66,7 @@ _ITEM = rf"""(?:
 _PROSE = regex.compile(rf"{_ITEM} (?: (?: --?|[–—/]|\.\.\.|,(?=\p{{L}}) ) {_ITEM} ){{0,12}} -?", _FLAGS)
 _PUNCTUATION = regex.compile(r"""[.,;:!?'"()¿¡&/–—。，、；：！？؟،।]*+|--?""")
 _OPENING = regex.compile(r"""(?:["'(\[¿¡–—]|\.\.\.|\*(?=\p{Lu}\p{Ll}))*+""")
-_SERIAL = regex.compile(r"\d/\d|\d-\d++-\d|\p{Lu}-\d")
+_SERIAL = regex.compile(r"\d/\d|\d-\d++-\d|\p{Lu}-\d|\de-?\d")
 _SLASHED = regex.compile(r"(?<![\d\w/])(\p{L}{2,}+)(?:/(\p{L}{2,}+))++")
 _FOLDERS = words("app application bin dev docs feature fix home image lib origin release test tests text user users")
 _RUN = regex.compile(rf"[^\s|{_SIGN}]++")

@@ -56,7 +56,8 @@ class English(Language):
     name_openings = words("New San Santa Los Las El Fort Port Saint St")
     name_endings = words(
         """Inc Ltd LLC Corp Co Plc Group Holdings Partners Associates Industries Systems Solutions Technologies Labs
-        Software Networks Logistics Motors Airlines Airways Studios Pictures Records Press Foods Times Post Journal
+        Software Networks Logistics Motors Airlines Airways Farms Ventures Enterprises Consulting Traders
+        Studios Pictures Records Press Foods Times Post Journal
         Street Road Avenue Lane Drive Square Boulevard Way Beach Springs Heights City"""
     )
     descriptions = words(

@@ -94,7 +94,7 @@ def write_amount(amount: Reading, language: Language) -> str:
     number, unit, power = amount.value.number, amount.value.unit, amount.power
     scale = max((each for each in language.scale_names if each <= power), default=0)
     mantissa = abs(number).scaleb(-scale)
-    if amount.is_spelt and not power and language.spells(abs(number)):
+    if amount.is_spelt and not power and number == number.to_integral() and language.spells(abs(number)):
         written = in_words(abs(number), language)
     else:
         mantissa = mantissa if scale == power else mantissa.normalize()
