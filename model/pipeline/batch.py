@@ -7,7 +7,8 @@ from vitrail.model.engines.engine import Pause
 from vitrail.model.pipeline.decoding import decode
 from vitrail.model.pipeline.experiments import steer
 from vitrail.model.pipeline.planning import PlannedSentence, Settings
-from vitrail.model.pipeline.repairing import Finished, finish_attempts, retry_faulty
+from vitrail.model.pipeline.repairing import Finished, finish_attempts
+from vitrail.model.pipeline.retrying import retry_faulty
 
 
 def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:

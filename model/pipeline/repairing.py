@@ -1,7 +1,7 @@
-"""A draft that fails a check is searched for again. Then each is mended, and given back what was hidden from it."""
+"""Each draft is mended, and given back what was hidden from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,12 @@ import numpy as np
 from vitrail.model.alignment.links import Alignment, Side
 from vitrail.model.engines.engine import Engine
 from vitrail.model.inspection.diagnosis import Diagnosis
-from vitrail.model.pipeline.decoding import Attempt, Draft, decode
+from vitrail.model.pipeline.decoding import Attempt, Draft
 from vitrail.model.pipeline.planning import Settings
 from vitrail.model.search.hypothesis import Branch
 from vitrail.model.text.finishing import Output, finish
-from vitrail.model.text.guards import Guard
-from vitrail.model.text.vocabulary import PLACEHOLDERS
 
-_HID, _WIDENED = "hid a span that the network had changed", "searched again with a wider beam"
 _PASSED_OVER = "passed over a likelier translation that failed a check"
-_SPLIT = "split a sentence, as a part of it had been lost"
-_WIDER_BEAM, _MOST_SPLITS = 4, 3
-_SHORT = 12  # tokens: such a sentence is soon searched again, and is spoilt by one word that does not exist
 _NO_LINKS = Alignment([], [], np.zeros((0, 0)))
 
 
@@ -32,66 +26,6 @@ class Finished:
     tree: list[list[Branch]]
     diagnosis: Diagnosis | None
     alignment: Alignment | None = None
-
-
-def retry_faulty(
-    settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt], splits: int = _MOST_SPLITS
-) -> list[list[Attempt]]:
-    """A sentence that is still not all there is translated in halves, and so gives several attempts."""
-    latest = _search_again(settings, engine, attempts)
-    halves = {}
-    for place, attempt in enumerate(latest if splits else ()):
-        faults, segment = attempt.drafts[0].faults, attempt.drafts[0].source.segment
-        if faults.guards or faults.is_cut or faults.has_misread_clause:
-            halves[place] = settings.model.reader.halves(segment, between_clauses=not faults.guards) or []
-    parts = [
-        replace(each, retries=(_SPLIT,))
-        for each in decode(settings, engine, [source for sources in halves.values() for source in sources])
-    ]
-    groups = iter(retry_faulty(settings, engine, parts, splits - 1) if parts else ())
-    return [
-        [each for _ in halves.get(place, ()) for each in next(groups)] or [attempt]
-        for place, attempt in enumerate(latest)
-    ]
-
-
-def _search_again(settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt]) -> list[Attempt]:
-    """First hide the spans that came out wrong. If that is not enough, hide all and widen the beam."""
-    latest, wider = list(attempts), replace(settings, beam=max(settings.beam, _WIDER_BEAM))
-
-    def again(remedy: str, how: Settings, hiding: dict[int, Sequence[Guard]]) -> None:
-        old = [latest[place].drafts[0].source for place in hiding]
-        sources = [
-            settings.model.reader.read(source.segment, [*source.hidden.values(), *guards])
-            for source, guards in zip(old, hiding.values(), strict=True)
-        ]
-        for place, attempt in zip(hiding, decode(how, engine, sources), strict=True):
-            latest[place] = replace(attempt, retries=(*latest[place].retries, remedy))
-
-    def best() -> list[tuple[int, Draft]]:
-        return [(place, attempt.drafts[0]) for place, attempt in enumerate(latest)]
-
-    def needs_wider_beam(draft: Draft) -> bool:
-        return bool(draft.faults) or (
-            any(draft.flaws) and len(draft.source.ids) <= _SHORT and settings.beam < wider.beam
-        )
-
-    def all_guards(draft: Draft) -> list[Guard]:
-        return draft.faults.guards and [*draft.faults.guards, *draft.source.segment.guards]
-
-    again(_HID, settings, {place: draft.faults.guards for place, draft in best() if draft.faults.guards})
-    again(_WIDENED, wider, {place: all_guards(draft) for place, draft in best() if needs_wider_beam(draft)})
-    # The wider beam may itself change a span that the first search had kept.
-    again(
-        _WIDENED,
-        wider,
-        {
-            place: all_guards(draft)
-            for place, draft in best()
-            if draft.faults.guards and len(draft.source.hidden) < len(PLACEHOLDERS)
-        },
-    )
-    return latest
 
 
 def finish_attempts(settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt]) -> list[Finished]:

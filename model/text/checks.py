@@ -7,9 +7,10 @@ import regex
 
 from vitrail.model.text.guards import Guard
 from vitrail.model.text.loops import find_loops
+from vitrail.model.text.names.spelling import WORD, garbled_name, has_adjective_of, invented_words
+from vitrail.model.text.names.words import known
 from vitrail.model.text.rewrite import Replacement, Span
 from vitrail.model.text.segments import LETTER, Reader, Source
-from vitrail.model.text.spelling import WORD, garbled_name, has_adjective_of, invented_words
 from vitrail.model.text.values.comparing import compare_values
 from vitrail.model.text.vocabulary import PLACEHOLDERS
 
@@ -87,32 +88,30 @@ def _check_values(reader: Reader, source: Source, written: str, faults: Faults) 
 
 
 def _check_words(reader: Reader, source: Source, written: str, faults: Faults) -> None:
-    guards = [guard for guard in source.visible if guard.count_in]
-    needed, language = Counter(guard.rendering for guard in guards), reader.target_language
-    names = [word for guard in guards if guard.kind == "name" for word in WORD.findall(guard.rendering)]
+    counted = [(guard, guard.count_in) for guard in source.visible if guard.count_in]
+    names = [word for guard, _ in counted if guard.kind == "name" for word in WORD.findall(guard.rendering)]
     if names and names == WORD.findall(source.text.text) != WORD.findall(written):  # there was nothing else to say
-        faults.guards += guards
+        faults.guards += (guard for guard, _ in counted)
         return
-    for guard in guards:
-        assert guard.count_in is not None
-        shouted = guard.kind == "name" and source.casing.style == "capitals"
-        found, wanted = guard.count_in(written.upper() if shouted else written), needed[guard.rendering]
-        if found == wanted or (found > wanted and guard.kind != "verbatim"):
-            continue
-        if guard.kind == "name":
-            span = garbled_name(guard.rendering, written, set(WORD.findall(source.text.text)), language)
-            if (
-                span
-                and found + 1 == wanted
-                and (_is_clear(span, faults) or any(mend[0] == (*span, guard.rendering) for mend in faults.mends))
-            ):
-                faults.mends += [((*span, guard.rendering), "respelt a name")] * _is_clear(span, faults)
-                continue
-            if guard.rendering in reader.source_language.lexicon.names and has_adjective_of(
-                guard.rendering, written, language
-            ):
-                continue
-        faults.guards.append(guard)
+    needed = Counter(guard.rendering for guard, _ in counted)
+    for guard, count_in in counted:
+        is_name = guard.kind == "name"
+        found = count_in(written.upper() if is_name and source.casing.style == "capitals" else written)
+        missing = needed[guard.rendering] - found
+        if is_name and missing == 1 and _excuse_name(reader, source, guard.rendering, written, faults):
+            needed[guard.rendering] -= 1
+        elif missing > 0 or (missing < 0 and guard.kind == "verbatim"):
+            faults.guards.append(guard)
+
+
+def _excuse_name(reader: Reader, source: Source, name: str, written: str, faults: Faults) -> bool:
+    """Respell it, or find that it has rightly become an adjective."""
+    span = garbled_name(name, written, source.text.text, reader.target_language)
+    if span and _is_clear(span, faults):
+        faults.mends.append(((*span, name), "respelt a name"))
+        return True
+    is_place = name in reader.source_language.lexicon.names and name not in known("given")
+    return is_place and has_adjective_of(name, written, reader.target_language)
 
 
 def _is_clear(span: Span, faults: Faults) -> bool:

@@ -2,24 +2,22 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import regex
 
-from vitrail.model.text.casing import Casing, is_shouted, is_title, ordinary_case
+from vitrail.model.text.casing import Casing, ordinary_case
 from vitrail.model.text.detection import is_translated
 from vitrail.model.text.forms import TextForm
 from vitrail.model.text.glossary import Glossary
-from vitrail.model.text.guards import Guard, count_whole, within, without_overlaps
+from vitrail.model.text.guarding import guard_line, guard_names, prose_of
+from vitrail.model.text.guards import Guard, within, without_overlaps
 from vitrail.model.text.languages import habits
 from vitrail.model.text.languages.language import Language
 from vitrail.model.text.layout import cells
-from vitrail.model.text.names import find_names
 from vitrail.model.text.normalise import normalise
 from vitrail.model.text.rewrite import Rewrite, Span, shift
 from vitrail.model.text.sentences import best_joint, blank_out, sentences
-from vitrail.model.text.syntax import find_syntax
-from vitrail.model.text.values.reading import find_values
 from vitrail.model.text.vocabulary import END, PLACEHOLDERS, Vocabulary
 
 LETTER = regex.compile(r"\p{L}")
@@ -78,10 +76,8 @@ class _Line:
             return None
         start, end = first.start(), last.end()
         inside = within(self._guards, (start, end))
-        worded = (guard for guard in inside if guard.kind in ("value", "term", "name"))
-        if not LETTER.search(self.blanked, start, end) and not any(
-            LETTER.search(self._text, guard.start, guard.end) for guard in worded
-        ):
+        worded = (self._text[each.start : each.end] for each in inside if each.kind in ("value", "term", "name"))
+        if not LETTER.search(self.blanked, start, end) and not any(map(LETTER.search, worded)):
             return None
         moved = [guard.moved_to((guard.start - start, guard.end - start)) for guard in inside] if start else inside
         return Segment(self._offset + start, self._text[start:end], moved)
@@ -107,11 +103,9 @@ class Reader:
     def sources(self, text: str, glossary: Glossary) -> Iterator[Source]:
         for offset, end in cells(text):
             line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary))
-            for span in sentences(line.blanked, self.languages[0]):
-                sentence = line.cut(span)
-                if sentence and not self.form.spells_anything:
-                    yield from self._fitting_parts(sentence)
-                elif sentence and not self._is_translated(sentence, prose := _prose(sentence)):
+            for sentence in filter(None, map(line.cut, sentences(line.blanked, self.languages[0]))):
+                prose = prose_of(sentence.text, sentence.guards)
+                if not self._is_translated(sentence, prose):
                     yield from self._fitting_parts(self._with_names(sentence, prose))
 
     def outline(self, text: str) -> Iterator[Span]:
@@ -125,8 +119,8 @@ class Reader:
         segment = _Line(0, text, [] if bare else self._guards(text, Glossary({}))).cut((0, len(text)))
         if segment is None:
             return None
-        if self.form.spells_anything and not bare:
-            segment = self._with_names(segment, _prose(segment))
+        if not bare:
+            segment = self._with_names(segment, prose_of(segment.text, segment.guards))
         source = self.read(segment, bare=bare)
         return source if len(source.ids) > 1 else None
 
@@ -149,66 +143,36 @@ class Reader:
             text, casing = ordinary_case(text, self.source_language, names)
         return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing, enclosure)
 
-    def halves(self, segment: Segment, *, between_clauses: bool = False) -> list[Source] | None:
-        """Split at the best joint near the middle. None if there is no joint."""
+    def halves(self, segment: Segment, *, between_clauses: bool = False) -> list[Source]:
+        """Split at the best joint near the middle. With no joint there are no halves."""
         line, end = _Line(segment.start, segment.text, segment.guards), len(segment.text)
         joint = best_joint(line.blanked, (0, end), self.languages[0], between_clauses=between_clauses)
         if joint is None:
-            return None
+            return []
         parts = filter(None, (line.cut((0, joint)), line.cut((joint, end))))
         return [source for part in parts for source in self._fitting_parts(part)]
 
     def _fitting_parts(self, segment: Segment) -> list[Source]:
         hidden = [guard.end - guard.start for guard in segment.guards if not guard.can_be_checked]
-        could_fit = (
-            len(hidden) <= len(PLACEHOLDERS) and len(segment.text) - sum(hidden) <= _LONGEST_TOKEN * self.longest
-        )
+        shown = len(segment.text) - sum(hidden)
+        could_fit = len(hidden) <= len(PLACEHOLDERS) and shown <= _LONGEST_TOKEN * self.longest
         if could_fit and len((source := self.read(segment)).ids) <= self.longest + 1:
             return [source]
-        return self.halves(segment) or []  # with no joint it is all one guard, and is copied
+        return self.halves(segment)  # with no joint it is all one guard, and is copied
 
     def _guards(self, line: str, glossary: Glossary) -> list[Guard]:
-        if not self.form.spells_anything:
-            return []
-        normal = normalise(Rewrite(line), "pieces", "")
-        syntax = find_syntax(normal.text, self.source_language, latin=self._reads_latin)
-        terms = list(glossary.find(normal.text))
-        # A term wins over an identifier that it spells out, but not over a URL that it is a part of.
-        covered = {guard for term in terms for guard in within(syntax, (term.start, term.end))}
-        guards = without_overlaps([guard for guard in syntax if guard not in covered], terms)
-        prose = Rewrite(normal.text).replace(
-            (guard.start, guard.end, "\0" * (guard.end - guard.start)) for guard in guards
-        )
-        guards = without_overlaps(guards, find_values(prose.text, self.source_language, self.target_language))
-        if not normal.passes:
-            return guards
-        moved = (guard.moved_to(normal.to_original((guard.start, guard.end))) for guard in guards)
-        return [
-            guard if guard.can_be_checked else replace(guard, rendering=line[guard.start : guard.end])
-            for guard in moved
-        ]
+        languages = self.source_language, self.target_language
+        return guard_line(line, glossary, languages, latin=self._reads_latin) if self.form.spells_anything else []
+
+    def _with_names(self, segment: Segment, prose: Rewrite) -> Segment:
+        names = guard_names(prose, self.source_language) if self.form.spells_anything else []
+        return replace(segment, guards=without_overlaps(segment.guards, names)) if names else segment
 
     def _is_translated(self, sentence: Segment, prose: Rewrite) -> bool:
         has_terms = any(guard.kind == "term" for guard in sentence.guards)
-        return not has_terms and is_translated(prose.text, self.source_language, self.target_language)
-
-    def _with_names(self, segment: Segment, prose: Rewrite) -> Segment:
-        language, text = self.source_language, prose.text
-        shouted = is_shouted(text, language) and len(text.title()) == len(text)
-        spans = find_names(text.title() if shouted else text, language, is_headline=shouted or is_title(text, language))
-        names = [
-            Guard(*prose.to_original(span), name := text[slice(*span)], "name", partial(count_whole, name))
-            for span in spans
-        ]
-        return replace(segment, guards=without_overlaps(segment.guards, names)) if names else segment
+        is_open = self.form.spells_anything and not has_terms
+        return is_open and is_translated(prose.text, self.source_language, self.target_language)
 
     @cached_property
     def _reads_latin(self) -> bool:
         return sum(bool(_NOT_LATIN.search(token)) for token in self.vocabulary.tokens) < len(self.vocabulary) / 10
-
-
-def _prose(segment: Segment) -> Rewrite:
-    """In normal form, with nothing but a digit for each guard."""
-    return normalise(
-        Rewrite(segment.text).replace((guard.start, guard.end, "0") for guard in segment.guards), "pieces", ""
-    )

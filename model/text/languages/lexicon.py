@@ -8,7 +8,7 @@ from pathlib import Path
 
 import orjson
 
-FOLDER = Path(__file__).parent / "lexicons"
+_FOLDER = Path(__file__).parent / "lexicons"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,11 +37,11 @@ class Lexicon:
 
     @classmethod
     def load(cls, code: str) -> "Lexicon":
-        lists = orjson.loads(gzip.decompress((FOLDER / f"{code}.json.gz").read_bytes()))
+        lists = orjson.loads(gzip.decompress((_FOLDER / f"{code}.json.gz").read_bytes()))
         return cls(**{name: WordSet(**words) for name, words in lists.items()})
 
     def save(self, code: str) -> None:
-        (FOLDER / f"{code}.json.gz").write_bytes(gzip.compress(orjson.dumps(self), mtime=0))
+        (_FOLDER / f"{code}.json.gz").write_bytes(gzip.compress(orjson.dumps(self), mtime=0))
 
     def is_capitalised(self, words: str) -> bool:
         """Wherever they stand."""

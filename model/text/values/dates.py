@@ -77,9 +77,8 @@ def as_date(text: str, first: Reading, second: Reading, language: Language) -> R
     number = day_number(day)
     if month.value.kind != "month" or number is None or not joint.fullmatch(text, first.end, second.start):
         return None
-    if (day.is_spelt and not month.is_firm and day.value.kind == "amount") or language.before_month.search(
-        text, max(0, first.start - 8), first.start
-    ):
+    is_counting = day.is_spelt and day.value.is_bare and not month.is_firm  # May two of us come?
+    if is_counting or (month is first and language.before_month.search(text, max(0, first.start - 8), first.start)):
         return None
     parts = (each.plainly or text[each.start : each.end] for each in (first, second))
     plainly = text[first.end : second.start].join(parts) if first.plainly or second.plainly else ""
@@ -89,5 +88,5 @@ def as_date(text: str, first: Reading, second: Reading, language: Language) -> R
 
 def day_number(reading: Reading) -> int | None:
     values = (value for value in (reading.value, *reading.also) if value.kind == "amount")
-    is_bare = reading.value.kind in ("ordinal", "label") or reading.value[::2] == ("amount", "")
+    is_bare = reading.value.kind in ("ordinal", "label") or reading.value.is_bare
     return next((int(value.number) for value in values if is_bare and value.number in range(1, 32)), None)

@@ -75,7 +75,7 @@ def _share(text: str, first: Reading, last: Reading) -> Reading:
     for one, other in ((first, last), (last, first)):
         if other.value.kind == "date" and (day := day_number(one)):
             one.also.add(Value.of("date", day, other.value.unit))
-        elif one.value.kind == other.value.kind == "amount" and not one.value.unit:
+        elif one.value.is_bare and other.value.kind == "amount":
             numbers = {one.value.number, one.value.number.scaleb(0 if one.power else other.power)}
             units = {value.unit for value in other.also if value.kind == "amount"}
             one.also |= {Value("amount", number, unit) for number in numbers for unit in units}

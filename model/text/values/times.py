@@ -43,7 +43,7 @@ def start_of_range(text: str, first: Reading, last: Reading) -> Reading:
         seconds = int(clock[1]) * HOUR + 60 * int(clock[2] or 0)
     elif first.value.kind == "time" and not first.half:
         seconds = int(first.value.number)
-    elif first.is_spelt and first.value.kind == "amount" and not first.value.unit and first.value.number <= 12:
+    elif first.is_spelt and first.value.is_bare and first.value.number <= 12:
         seconds = int(first.value.number) * HOUR
     else:
         return first

@@ -17,6 +17,10 @@ class Value(NamedTuple):
     def of(cls, kind: Kind, number: int, unit: str = "") -> "Value":
         return cls(kind, Decimal(number), unit)
 
+    @property
+    def is_bare(self) -> bool:
+        return self.kind == "amount" and not self.unit
+
 
 @dataclass(slots=True)
 class Reading:
@@ -36,7 +40,3 @@ class Reading:
 
     def means(self, value: Value) -> bool:
         return value == self.value or value in self.also
-
-    @property
-    def mantissa(self) -> Decimal:
-        return self.value.number.scaleb(-self.power)

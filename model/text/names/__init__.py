@@ -1,0 +1,1 @@
+"""Names, which a translation must keep."""
