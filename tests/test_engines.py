@@ -118,11 +118,14 @@ def test_int8_sums_do_not_saturate_at_the_extremes():
     network.decoder.word_cell.state.weight.data.fill_(0.05)
     engine = compiled(network)
     state, _ = engine.encode([[5, END]])
-    ones = np.ones_like(state.s)
+    ones = np.ones_like(state.carried["state"])
     reference = ReferenceEngine(network, changes={"decoder.initial_state": lambda _: ones})
     found, expected = (
         each.step([1], start, ["decoder.word_cell.reset"]).values["decoder.word_cell.reset"]
-        for each, start in ((engine, state._replace(s=ones)), (reference, reference.encode([[5, END]])[0]))
+        for each, start in (
+            (engine, state._replace(carried={"state": ones})),
+            (reference, reference.encode([[5, END]])[0]),
+        )
     )
     np.testing.assert_allclose(found, expected, atol=0.02)
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vitrail.app.cli import align, evaluate, serve, trace, train, translate
+from vitrail.app.cli import align, evaluate, importing, serve, trace, train, translate
 from vitrail.model.errors import VitrailError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ for command in (
     evaluate.evaluate,
 ):
     app.command()(command)
+app.command("import")(importing.import_)
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ def train(
     ],
     out: Annotated[Path, Option(metavar="DIR", help="The model folder to make.")],
     preset: Annotated[
-        str | None, Option(help="default, rnnsearch, rnnencdec, tutorial-attention or tutorial-plain.")
+        str | None, Option(help="default, rnnsearch, rnnencdec, tutorial-attention, tutorial-plain or transformer.")
     ] = None,
     languages: Annotated[str | None, Option(metavar="SOURCE,TARGET", help="By default en,fr.")] = None,
     dev: Annotated[str | None, Option(metavar="CORPUS", help="Without it, some pairs are held out.")] = None,

@@ -49,6 +49,11 @@ class Step(Generic[State]):
 class Engine(ABC, Generic[State]):
     """`points` names the trace points whose values are wanted. Asking for them changes no result."""
 
+    @property
+    def writes_unknown(self) -> bool:
+        """Whether the unknown token is text: the network's only way to write a letter that its vocabulary lacks."""
+        return False
+
     @abstractmethod
     def encode(self, sources: Sentences, points: Collection[str] = ()) -> tuple[State, Values]:
         """Read sentences, each with its end token. The state has one row for each."""
@@ -61,9 +66,9 @@ class Engine(ABC, Generic[State]):
     def select(self, state: State, rows: Sequence[int]) -> State:
         """Go on with these rows, in this order. A row may be named more than once."""
 
-    @abstractmethod
     def focus(self, words: Array, queries: Array, annotations: Array, tokens: Sequence[int]) -> Array:
         """For word alignment, `Decoder.focus`: [step, source, token]."""
+        raise TypeError("Only a network with the point attention.query_state can focus.")
 
 
 def never_pause() -> None:

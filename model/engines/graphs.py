@@ -21,7 +21,7 @@ from vitrail.model.network.design import Design
 SHIPPED_GRAPHS = Path(__file__).with_name("shipped")
 
 _LIBRARY = Path(__file__).parent.parent
-_SOURCES = ("network/*.py", "engines/compiler/*.py", "engines/quantisation.py")
+_SOURCES = ("network/**/*.py", "engines/compiler/*.py", "engines/quantisation.py")
 
 
 @functools.cache

@@ -17,8 +17,8 @@ class Packed(NamedTuple):
     places: Ids  # [sentence, source]: where each token lies in the flattened rows; padding points at padding
 
 
-def padded(sentences: Sentences) -> Ids:
-    ids = np.full((len(sentences), max(map(len, sentences))), PAD, np.int64)
+def padded(sentences: Sentences, width: int = 0) -> Ids:
+    ids = np.full((len(sentences), max(width, *map(len, sentences))), PAD, np.int64)
     for row, sentence in zip(ids, sentences, strict=True):
         row[: len(sentence)] = sentence
     return ids

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.model.network.architecture import Architecture
+from vitrail.model.network.design import AnyArchitecture
 
 LEVELS = 127
 TINY = 1e-12  # keeps a row of zeros from being divided by zero
@@ -27,6 +28,8 @@ def quantise(weight: NDArray[np.floating]) -> tuple[NDArray[np.int8], NDArray[np
     return integers, scale
 
 
-def is_bounded(layer: str, architecture: Architecture) -> bool:
+def is_bounded(layer: str, architecture: AnyArchitecture) -> bool:
     """Whether a linear layer reads a GRU's state. That lies within [-1, 1], so it need not be measured."""
+    if not isinstance(architecture, Architecture):
+        return False
     return layer.endswith((".state", ".query")) or (layer == "decoder.readout" and architecture.readout == "tanh")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import torch
@@ -22,20 +23,24 @@ from vitrail.model.engines.engine import (
 )
 from vitrail.model.engines.packing import padded
 from vitrail.model.machine import flush_denormals
-from vitrail.model.network.decoder import Encoded
 from vitrail.model.network.design import Design
+from vitrail.model.network.families import AnyNetwork, new_network
 from vitrail.model.network.network import Network
 from vitrail.model.network.probe import Probe
 
-State = tuple[Tensor, Encoded]
+State = tuple[Any, Any]  # what the decoder carries from step to step, and what it knows of the source
 
 
 @dataclass(frozen=True)
 class ReferenceEngine(Engine[State]):
-    network: Network
+    network: AnyNetwork
     pause: Pause = never_pause
     changes: Changes = field(default_factory=dict)
     one_thread: bool = False  # workers that each take a batch are faster than threads that split small products
+
+    @property
+    def writes_unknown(self) -> bool:
+        return self.network.design.writes_unknown
 
     @torch.inference_mode()
     def encode(self, sources: Sentences, points: Collection[str] = ()) -> tuple[State, Values]:
@@ -53,15 +58,17 @@ class ReferenceEngine(Engine[State]):
     @torch.inference_mode()
     def step(self, previous: Sequence[int], state: State, points: Collection[str] = ()) -> Step[State]:
         seen: defaultdict[str, list[Array]] = defaultdict(list)
-        _, s = self.network.decoder(self._ids(previous), *state, self._probe({*Step.POINTS, *points}, seen))
+        step = self.network.decoder if isinstance(self.network, Network) else self.network.step
+        _, s = step(self._ids(previous), *state, self._probe({*Step.POINTS, *points}, seen))
         return Step((s, state[1]), {name: value for name, [value] in seen.items()}, _log_softmax)
 
     def select(self, state: State, rows: Sequence[int]) -> State:
         (s, encoded), chosen = state, self._ids(rows)
-        return s[chosen], type(encoded)(*(part[chosen] for part in encoded))
+        return _rows_of(s, chosen), _rows_of(encoded, chosen)
 
     @torch.inference_mode()
     def focus(self, words: Array, queries: Array, annotations: Array, tokens: Sequence[int]) -> Array:
+        assert isinstance(self.network, Network)
         self.pause()
         word, s, h = map(self._tensor, (words, queries, annotations))
         return self.network.decoder.focus(word, s, h, self._ids(tokens)).numpy(force=True)
@@ -84,17 +91,25 @@ class ReferenceEngine(Engine[State]):
         return torch.from_numpy(array).to(self.network.encoder.embedding.weight.device)
 
 
+def _rows_of(tensors: Any, rows: Tensor) -> Any:
+    """Of a tensor, or of each one in lists and named tuples."""
+    if isinstance(tensors, Tensor):
+        return tensors[rows]
+    parts = [_rows_of(part, rows) for part in tensors]
+    return parts if isinstance(tensors, list) else type(tensors)(*parts)
+
+
 def _log_softmax(logits: Array) -> Array:
     return torch.from_numpy(logits).log_softmax(-1).numpy()
 
 
-def load_network(design: Design, weights: Mapping[str, NDArray[np.floating]], dropout: float = 0.0) -> Network:
+def load_network(design: Design, weights: Mapping[str, NDArray[np.floating]], dropout: float = 0.0) -> AnyNetwork:
     with torch.random.fork_rng([]):  # the first weights are thrown away, and must not use up the caller's seed
-        network = Network(design, dropout)
+        network = new_network(design, dropout)
     for name, parameter in network.named_parameters():
         parameter.data.copy_(torch.from_numpy(weights[name]))
     return network
 
 
-def weights_of(network: Network) -> Values:
+def weights_of(network: AnyNetwork) -> Values:
     return {name: parameter.numpy(force=True) for name, parameter in network.named_parameters()}

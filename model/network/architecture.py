@@ -1,4 +1,4 @@
-"""The shape of a network, and the five presets."""
+"""The shape of a recurrent network, and its five presets."""
 
 from typing import Annotated, Literal, Self
 

@@ -3,26 +3,54 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from vitrail.model.network.architecture import Architecture
-from vitrail.model.network.points import Point, points_of
+from vitrail.model.network.architecture import PRESETS, Architecture
+from vitrail.model.network.points import ATTENTION, Point, points_of
+from vitrail.model.network.transformer.architecture import PRESET, TransformerArchitecture
+from vitrail.model.network.transformer.points import transformer_points
+from vitrail.model.network.transformer.shapes import transformer_shapes
 
+AnyArchitecture = Architecture | TransformerArchitecture
 Shapes = Iterator[tuple[str, list[int]]]
+
+ALL_PRESETS: dict[str, AnyArchitecture] = {**PRESETS, "transformer": PRESET}
+
+
+def architecture_from(fields: Any) -> AnyArchitecture:
+    """A recurrent architecture names no family."""
+    is_transformer = "family" in fields if isinstance(fields, dict) else isinstance(fields, TransformerArchitecture)
+    return (TransformerArchitecture if is_transformer else Architecture).model_validate(fields)
 
 
 @dataclass(frozen=True)
 class Design:
-    architecture: Architecture
+    architecture: AnyArchitecture
     source_tokens: int
     target_tokens: int
+    writes_unknown: bool = False  # for letters that its vocabulary lacks
 
     @cached_property
     def points(self) -> dict[str, Point]:
+        if isinstance(self.architecture, TransformerArchitecture):
+            return transformer_points(self.architecture, self.target_tokens)
         return points_of(self.architecture, self.target_tokens)
 
     @property
+    def cross_attention(self) -> tuple[str, ...]:
+        """The points that hold each layer's attention to the source, head by head. A recurrent network has none."""
+        return self.points[ATTENTION].stands_for if ATTENTION in self.points else ()
+
+    @property
+    def prefix(self) -> tuple[int, ...]:
+        """The tokens that the network reads before every source."""
+        return self.architecture.prefix if isinstance(self.architecture, TransformerArchitecture) else ()
+
+    @property
     def shapes(self) -> dict[str, list[int]]:
-        """Of each weight, as `Network.named_parameters` has them: a tied table stands once."""
+        """Of each weight, as the network's `named_parameters` has them: a tied table stands once."""
+        if isinstance(self.architecture, TransformerArchitecture):
+            return dict(transformer_shapes(self.architecture, self.target_tokens))
         return dict(
             [*_encoder(self.architecture, self.source_tokens), *_decoder(self.architecture, self.target_tokens)]
         )

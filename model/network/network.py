@@ -4,6 +4,7 @@ import torch
 from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
+from vitrail.model.network.architecture import Architecture
 from vitrail.model.network.decoder import Decoder, Encoded, Summary
 from vitrail.model.network.design import Design
 from vitrail.model.network.embedding import PAD, Embedding
@@ -16,6 +17,7 @@ class Network(nn.Module):
     def __init__(self, design: Design, dropout: float = 0.0) -> None:
         super().__init__()
         self.design, architecture = design, design.architecture
+        assert isinstance(architecture, Architecture)
         size, tied = architecture.embedding_size, architecture.tied
         source = Embedding(design.source_tokens, size, scaled=tied)
         target = source if tied else Embedding(design.target_tokens, size, scaled=False)
@@ -55,7 +57,7 @@ class Network(nn.Module):
         self, h: Float[Tensor, "batch source unit"], padding: Bool[Tensor, "batch source"], probe: Probe = unwatched
     ) -> tuple[State, Encoded]:
         """The decoder's first state, and what it will know of the source."""
-        architecture = self.design.architecture
+        architecture = self.decoder.architecture
         # Each direction has read the whole sentence when it ends: the forward one at the last token, and the
         # backward one at the first.
         size, last = architecture.encoder_size, (~padding).sum(1) - 1

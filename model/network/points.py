@@ -8,7 +8,8 @@ from typing import Literal
 from vitrail.model.errors import InputError
 from vitrail.model.network.architecture import Architecture
 
-Axis = Literal["source", "step", "unit", "vocabulary"]
+# `input` is the source after any prefix that names the task. `target` is the steps again, as keys of self-attention.
+Axis = Literal["source", "step", "unit", "vocabulary", "head", "input", "target"]
 # How a point is made from its inputs and weights. The page redoes each of these, number by number.
 Operation = Literal[
     "look_up",
@@ -29,6 +30,15 @@ Operation = Literal[
     "softmax",
     "weighted_sum",
     "maxout",
+    # A Transformer's:
+    "place",
+    "rms_norm",
+    "head_scores",
+    "head_sums",
+    "activation",
+    "residual",
+    "without_prefix",
+    "mean_of_heads",
 ]
 Direction = Literal["forward", "backward"]
 
@@ -53,13 +63,19 @@ class Point:
     default: bool = False
     bounds: tuple[float, float] | None = None
     direction: Direction | None = None  # of the encoder's GRU that makes it, position by position
+    heads: int | None = None  # the size of the head axis
+    prefix: int = 0  # how many positions of the input axis come before the source
+    stands_for: tuple[str, ...] = ()  # it only sums up these points, so an edit of it is made to each of them
 
-    def shape(self, steps: int, source: int) -> tuple[int, ...]:
-        return tuple({"step": steps, "source": source}.get(axis, self.size or 0) for axis in self.axes)
+    def shape(self, steps: int, source: int, target: int | None = None) -> tuple[int, ...]:
+        """`steps` may be only some of the `target` steps. Without `target`, that axis is a forecast."""
+        sizes = {"step": steps, "source": source, "input": self.prefix + source, "head": self.heads}
+        sizes["target"] = max(steps, source) if target is None else target
+        return tuple(sizes.get(axis, self.size) or 0 for axis in self.axes)
 
 
 def points_of(architecture: Architecture, vocabulary: int) -> dict[str, Point]:
-    """Every point of a network, in the order in which they are computed."""
+    """Every point of a recurrent network, in the order in which they are computed."""
     return {point.name: point for point in (*_encoder(architecture), *_decoder(architecture, vocabulary))}
 
 

@@ -31,7 +31,7 @@ class Model:
         self.reader = Reader(
             config.form, blueprint.source, config.languages, config.longest_source, config.placeholders
         )
-        self.aligner = Aligner(blueprint.design, folder.aligner())
+        self.aligner = Aligner(blueprint.design, folder.aligner(blueprint.design))
         self._compiled: CompiledEngine | None = None
         self._reference: ReferenceEngine | None = None
         self._compiling, self._building = threading.Lock(), threading.Lock()

@@ -27,7 +27,7 @@ from vitrail.model.store.config import Precision
 from vitrail.model.store.folder import DEFAULT_MODEL, Folder
 
 if TYPE_CHECKING:
-    from vitrail.model.network.network import Network
+    from vitrail.model.network.families import AnyNetwork
 
 Result = TypeVar("Result")
 
@@ -149,7 +149,7 @@ class Translator:
             raise TooLargeError(f"That is more than {MAX_NUMBERS['json']:,} numbers: narrow `rows`.")
         return WeightRows(tensor, weights.shapes[tensor], values.astype("float32"))
 
-    def network(self) -> "Network":
+    def network(self) -> "AnyNetwork":
         """A copy of the torch network, for your own hooks and gradients."""
         from vitrail.model.engines.reference import load_network
 

@@ -63,7 +63,7 @@ def beam_search(
 
     for position in count():
         step = engine.step(previous, state)
-        ruled_out = forbidden(position, padding_ends=padding_ends)
+        ruled_out = forbidden(position, padding_ends=padding_ends, writes_unknown=engine.writes_unknown)
         rankings = top(step.logprobs, width + _DROPPED_SHOWN * keep_tree, ruled_out)
         first_row = 0
         for beam in (beam for beam in beams if beam.paths):

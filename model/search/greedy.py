@@ -19,7 +19,9 @@ def greedy_search(
 
     for position in count():
         step = engine.step(previous, state)
-        likeliest = best(step.logits, forbidden(position, padding_ends=padding_ends))
+        likeliest = best(
+            step.logits, forbidden(position, padding_ends=padding_ends, writes_unknown=engine.writes_unknown)
+        )
         unfinished = []
         for row, (prompt, hypothesis) in enumerate(running):
             token = prompt.forced[position] if position < len(prompt.forced) else likeliest[row]

@@ -55,7 +55,7 @@ class SearchResult:
     tree: list[list[Branch]] = field(default_factory=list)
 
 
-def forbidden(step: int, *, padding_ends: bool) -> tuple[int, ...]:
+def forbidden(step: int, *, padding_ends: bool, writes_unknown: bool) -> tuple[int, ...]:
     """Tokens that are never text, and those that would make an empty translation."""
-    never = (START, UNKNOWN) if padding_ends else (START, UNKNOWN, PAD)
+    never = (START,) + (UNKNOWN,) * (not writes_unknown) + (PAD,) * (not padding_ends)
     return (*never, PAD, END) if step == 0 else never

@@ -35,6 +35,10 @@ class Recorder(Engine[State]):
         self._attention: list[Array] = []
         self._candidates: list[list[Ranking]] = []
 
+    @property
+    def writes_unknown(self) -> bool:
+        return self._engine.writes_unknown
+
     def encode(self, sources: Sentences, points: Collection[str] = ()) -> tuple[State, Values]:
         self._lengths = [len(source) for source in sources]
         own = [point.name for point in self._recording.points if point.axes[0] != "step"]
@@ -71,11 +75,16 @@ class Recorder(Engine[State]):
         return {point.name: self._tensor(point, sentence, hypothesis) for point in self._recording.points}
 
     def _tensor(self, point: Point, sentence: int, hypothesis: Hypothesis) -> Array:
-        width = self._lengths[sentence]
-        real = slice(width if "source" in point.axes else None)
+        """Without the batch's padding. On a `target` axis, a step has zeros for the steps after it."""
+        rows = zip(self._steps, hypothesis.rows, strict=False)
+        kept = [values[point.name][row] for values, row in rows if values] if point.axes[0] == "step" else []
+        shape = point.shape(len(kept), self._lengths[sentence], len(hypothesis.ids))
         if point.axes[0] != "step":
-            return np.array(self._encoded[point.name][sentence, real], order="C")
-        kept = [
-            values[point.name][row, real] for values, row in zip(self._steps, hypothesis.rows, strict=False) if values
-        ]
-        return np.array(kept, np.float32).reshape(point.shape(len(kept), width))
+            return np.array(self._encoded[point.name][sentence][tuple(map(slice, shape))], order="C")
+        real = tuple(map(slice, shape[1:]))
+        if point.axes[-1] != "target":
+            return np.array([value[real] for value in kept], np.float32).reshape(shape)
+        tensor = np.zeros(shape, np.float32)
+        for place, value in zip(tensor, kept, strict=True):
+            place[..., : value.shape[-1]] = value
+        return tensor

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from vitrail.model.network.design import Design
 from vitrail.model.store.config import ModelConfig
 from vitrail.model.store.weights import tensors_file
-from vitrail.model.text.forms import FORMS
+from vitrail.model.text.forms import FORMS, IMPORTED
 from vitrail.model.text.vocabulary import Vocabulary
 
 CONFIG = "config.json"
-VOCABULARY_FILES = [name for form in FORMS.values() for name in form.files]
+VOCABULARY_FILES = [name for form in (*FORMS.values(), IMPORTED) for name in form.files]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Blueprint:
 
     @cached_property
     def design(self) -> Design:
-        return Design(self.config.architecture, len(self.source), len(self.target))
+        return Design(self.config.architecture, len(self.source), len(self.target), self.config.form is IMPORTED)
 
     def files(self) -> dict[str, bytes]:
         return {CONFIG: self.config.model_dump_json(indent=2).encode() + b"\n", **self._vocabulary_files}

@@ -2,16 +2,36 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt
 
-from vitrail.model.network.architecture import Architecture
-from vitrail.model.text.forms import FORMS, TextForm
+from vitrail.model.network.design import AnyArchitecture, architecture_from
+from vitrail.model.text.forms import FORMS, IMPORTED, TextForm
 from vitrail.model.text.normalise import FormName
 
 FORMAT_VERSION = 1
 
 Precision = Literal["int8", "float32"]
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
+
+
+class Origin(BaseModel):
+    """Where an imported model came from."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: str
+    revision: str | None  # a local folder has none
+    licence: str | None
+
+    def credit(self) -> list[str]:
+        """For a card."""
+        return [
+            "## Origin",
+            "",
+            f"- Model: `{self.name}`, whose own card describes its data and limits",
+            f"- Revision: {f'`{self.revision}`' if self.revision else 'not known, as it came from a local folder'}",
+            f"- Licence: {self.licence or 'its files state none; find out before you use or share it'}",
+        ]
 
 
 class ModelConfig(BaseModel):
@@ -24,11 +44,12 @@ class ModelConfig(BaseModel):
     placeholders: bool  # whether the network learnt to copy U+E000 to U+E007
     longest_source: PositiveInt  # in tokens, without the end token; longer sentences are split
     longest_target: PositiveInt
-    architecture: Architecture
+    architecture: Annotated[AnyArchitecture, BeforeValidator(architecture_from)]
+    origin: Origin | None = Field(None, exclude_if=lambda origin: origin is None)
 
     @property
     def form(self) -> TextForm:
-        return FORMS[self.text_form]
+        return IMPORTED if self.origin else FORMS[self.text_form]
 
     @property
     def default_precision(self) -> Precision:

@@ -2,7 +2,7 @@
 
 config.json                  the format version, languages, text form and architecture
 model.safetensors            the weights
-pieces.model                 the vocabulary; or source.words and target.words
+pieces.model                 the vocabulary; or source.words and target.words; or, if imported, *.pieces.json
 metrics.jsonl                one line for each epoch
 README.md                    the model card
 evaluation.json              saved scores, if any
@@ -24,7 +24,8 @@ import safetensors
 from pydantic import ValidationError
 
 from vitrail.model.errors import ModelError, first_problem
-from vitrail.model.store.aligner import ALIGNER, Coefficients, read_coefficients
+from vitrail.model.network.design import Design
+from vitrail.model.store.aligner import ALIGNER, BY_HEADS, Coefficients, read_coefficients
 from vitrail.model.store.blueprint import CONFIG, VOCABULARY_FILES, Blueprint
 from vitrail.model.store.config import FORMAT_VERSION, ModelConfig
 from vitrail.model.store.weights import Tensors, Weights, read_tensors, tensors_file
@@ -87,7 +88,11 @@ class Folder:
         for name in config.form.files:
             with self._reading(name) as path:
                 vocabularies.append(config.form.vocabulary_kind(path.read_bytes()))
-        return Blueprint(config, vocabularies[0], vocabularies[-1])
+        blueprint = Blueprint(config, vocabularies[0], vocabularies[-1])
+        with self._reading(CONFIG):
+            if any(token >= len(blueprint.source) for token in blueprint.design.prefix):
+                raise ValueError("its prefix has a token that is not in the vocabulary")
+        return blueprint
 
     def weights(self, blueprint: Blueprint) -> Weights:
         """Open the weights, and check that they belong with the config and the vocabulary."""
@@ -104,9 +109,10 @@ class Folder:
                     raise ValueError(f"{name} is {found} where {CONFIG} implies {wanted}")
             return weights
 
-    def aligner(self) -> Coefficients:
-        """Its own, or else the default model's."""
-        folder = self if (self.path / ALIGNER).exists() else Folder(SHIPPED / DEFAULT_MODEL)
+    def aligner(self, design: Design) -> Coefficients:
+        """Its own, or else those that were fitted to the same kind of evidence."""
+        default = BY_HEADS if design.cross_attention else SHIPPED / DEFAULT_MODEL
+        folder = self if (self.path / ALIGNER).exists() else Folder(default)
         with folder._reading(ALIGNER) as path:
             return read_coefficients(path.read_bytes())
 

@@ -1,4 +1,4 @@
-"""The two ways in which a model sees text, and all that follows from the choice."""
+"""The ways in which a model sees text, and all that follows from the choice."""
 
 import random
 from abc import ABC, abstractmethod
@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import ClassVar
 
 from vitrail.model.errors import InputError
+from vitrail.model.text.imported import ImportedPieces
 from vitrail.model.text.normalise import FormName, normal_form
 from vitrail.model.text.vocabulary import Pieces, Vocabulary, Words
 
@@ -17,7 +18,7 @@ _VOCABULARY_SAMPLE = 200_000  # pairs
 class TextForm(ABC):
     name: ClassVar[FormName]
     files: ClassVar[tuple[str, ...]]  # in a model's folder: one if both languages share it, or one for each
-    vocabulary_kind: ClassVar[type[Pieces | Words]]
+    vocabulary_kind: ClassVar[type[Pieces | ImportedPieces | Words]]
     spells_anything: ClassVar[bool]  # so it can learn to copy, and its translations can be guarded and repaired
     padding_ends: ClassVar[bool]  # whether writing the padding token ends a translation
     references: ClassVar[str]  # what its translations are scored against
@@ -34,7 +35,9 @@ class TextForm(ABC):
 
 
 class _InPieces(TextForm):
-    name, files, vocabulary_kind = "pieces", ("pieces.model",), Pieces
+    name = "pieces"
+    vocabulary_kind: ClassVar[type[Pieces | ImportedPieces]] = Pieces
+    files: ClassVar[tuple[str, ...]] = ("pieces.model",)
     spells_anything, padding_ends, references = True, False, "untouched"
 
     def learn_vocabularies(self, pairs: Collection[tuple[str, str]], size: int, seed: int) -> Vocabularies:
@@ -52,6 +55,12 @@ class _InPieces(TextForm):
 
     def for_scoring(self, text: str, language: str) -> str:
         return text
+
+
+class _InImportedPieces(_InPieces):
+    """Text is prepared as for our own pieces. The two languages share their ids, but each is cut in its own way."""
+
+    files, vocabulary_kind = ("source.pieces.json", "target.pieces.json"), ImportedPieces
 
 
 class _InWords(TextForm):
@@ -73,3 +82,4 @@ class _InWords(TextForm):
 
 
 FORMS: dict[FormName, TextForm] = {form.name: form for form in (_InPieces(), _InWords())}
+IMPORTED: TextForm = _InImportedPieces()

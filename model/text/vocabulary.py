@@ -36,6 +36,10 @@ class Vocabulary(ABC):
     @abstractmethod
     def to_bytes(self) -> bytes: ...
 
+    def cannot_spell(self, text: str) -> list[Span]:
+        """The runs of characters that would not come back from `encode`. Only an imported vocabulary has any."""
+        return []
+
 
 class Pieces(Vocabulary):
     """A SentencePiece BPE model. It spells any character in bytes, so nothing is unknown to it."""

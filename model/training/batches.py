@@ -69,7 +69,7 @@ class Batches:
         source, target = self._examples.sources[index], self._examples.targets[index]
         if not self._recipe.form.spells_anything or rng.random() >= self._recipe.augment:
             return source, target
-        pieces = self._blueprint.source
-        pair = pieces.decode(source), pieces.decode(target)
+        reading, writing = self._blueprint.source, self._blueprint.target
+        pair = reading.decode(source), writing.decode(target)
         changed = augment(pair, rng)
-        return (source, target) if changed == pair else (pieces.encode(changed[0]), pieces.encode(changed[1]))
+        return (source, target) if changed == pair else (reading.encode(changed[0]), writing.encode(changed[1]))

@@ -30,6 +30,7 @@ def model_card(name: str, blueprint: Blueprint, recipe: Recipe, data: Json, kept
         f"`{config.languages[0]}` to `{config.languages[1]}`, with {parameters:,} parameters, {origin} by Vitrail.",
         scores,
         "",
+        *([*config.origin.credit(), ""] if config.origin else []),
         "## Data",
         "",
         *(f"- `{corpus}`: {count:,} pairs" for corpus, count in data["read"].items()),

@@ -82,10 +82,10 @@ def _hold_out(pairs: list[Pair], seed: int) -> list[Pair]:
 
 
 class Sentences:
-    """Many token sequences in one flat array: two bytes a token."""
+    """Many token sequences in one flat array: two bytes a token, if the vocabulary allows."""
 
-    def __init__(self) -> None:
-        self._ids = array("H")
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._ids = array("H" if len(vocabulary) <= 1 << 16 else "I")
         self._ends = array("q", [0])
 
     def append(self, ids: list[int]) -> None:
@@ -106,7 +106,7 @@ class Examples:
     """The training pairs as token ids, without start or end tokens."""
 
     def __init__(self, text: Text, source: Vocabulary, target: Vocabulary, max_length: int) -> None:
-        self.sources, self.targets = Sentences(), Sentences()
+        self.sources, self.targets = Sentences(source), Sentences(target)
         self.overlong = 0
         repeats = []
         for pair in text.pairs:

@@ -7,6 +7,7 @@ import torch
 from torch import distributed
 
 from vitrail.model.errors import InputError
+from vitrail.model.network.architecture import Architecture
 from vitrail.model.training.int8 import has_fast_kernel
 from vitrail.model.training.recipe import Recipe
 
@@ -46,11 +47,10 @@ class Hardware:
             return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
         if any(torch.cpu.get_capabilities().get(flag) for flag in ("avx512_bf16", "amx_bf16")):
             return torch.bfloat16
-        is_large = (
-            recipe.full_architecture().state_size >= _INT8_STATE
-            and recipe.batch_tokens >= _INT8_TOKENS * self.processes
-        )
-        return torch.int8 if is_large and has_fast_kernel() else torch.float32
+        architecture = recipe.full_architecture()
+        is_large = architecture.state_size >= _INT8_STATE and recipe.batch_tokens >= _INT8_TOKENS * self.processes
+        is_safe = isinstance(architecture, Architecture)  # a Transformer's outliers would round the rest away
+        return torch.int8 if is_large and is_safe and has_fast_kernel() else torch.float32
 
     @property
     def leads(self) -> bool:

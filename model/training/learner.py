@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
-from vitrail.model.network.network import Network
+from vitrail.model.network.families import AnyNetwork
 from vitrail.model.store.weights import Tensors
 from vitrail.model.training.batches import Batch, Example
 from vitrail.model.training.hardware import Hardware
@@ -15,7 +15,7 @@ from vitrail.model.training.recipe import Recipe
 
 
 class Learner:
-    def __init__(self, network: Network, recipe: Recipe, hardware: Hardware) -> None:
+    def __init__(self, network: AnyNetwork, recipe: Recipe, hardware: Hardware) -> None:
         self.network = network.to(hardware.device)
         self._recipe, self._hardware = recipe, hardware
         self.product_type = hardware.product_type(recipe)

@@ -7,8 +7,9 @@ from torch import Tensor, nn
 
 from vitrail.model.engines.quantisation import is_bounded
 from vitrail.model.machine import cpu_count
-from vitrail.model.network.network import Network
+from vitrail.model.network.families import AnyNetwork
 from vitrail.model.network.swapping import swap_layers
+from vitrail.model.network.transformer.network import Transformer
 from vitrail.model.training.batches import Batch
 from vitrail.model.training.gradients import TrainingLinear
 from vitrail.model.training.layers import QuickDropout, QuickTanh
@@ -17,8 +18,11 @@ from vitrail.model.training.loss import cross_entropy, sampled_cross_entropy
 _WORTH_SAMPLING = 4096  # tokens in the vocabulary
 
 
-def readouts(network: Network, batch: Batch) -> Tensor:
+def readouts(network: AnyNetwork, batch: Batch) -> Tensor:
     """Teacher forcing. The readout feeds no later step, so it is made last, for all the real steps at once."""
+    if isinstance(network, Transformer):  # no step waits for another
+        readout: Tensor = network.decoder(batch.previous.T, *network.encode(batch.rows.flatten()[batch.places]))[0]
+        return readout.transpose(0, 1).flatten(0, 1).index_select(0, batch.real)
     decoder = network.decoder
     s, encoded = network.encode(batch.rows, places=batch.places)
     words, states, contexts = decoder.embed(batch.previous), [], []
@@ -35,7 +39,7 @@ def readouts(network: Network, batch: Batch) -> Tensor:
 class Objective(nn.Module):
     """It swaps the network's layers for quicker ones, which keep the same parameters."""
 
-    def __init__(self, network: Network, dtype: torch.dtype, *, sampled: bool) -> None:
+    def __init__(self, network: AnyNetwork, dtype: torch.dtype, *, sampled: bool) -> None:
         super().__init__()
         self.network, self._dtype = network, dtype
         self._sampled = sampled and network.design.target_tokens > _WORTH_SAMPLING

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, field_validator
 
 from vitrail.model.errors import InputError, first_problem
-from vitrail.model.network.architecture import PRESETS, Architecture
+from vitrail.model.network.architecture import Architecture
+from vitrail.model.network.design import ALL_PRESETS, AnyArchitecture
+from vitrail.model.network.transformer.architecture import TransformerArchitecture
 from vitrail.model.store.config import Language
 from vitrail.model.text.forms import FORMS, TextForm
 
@@ -54,17 +56,19 @@ class Recipe(BaseModel):
     @field_validator("preset")
     @classmethod
     def _known(cls, preset: str) -> str:
-        if preset not in PRESETS:
-            raise ValueError(f"'{preset}' is not one of {', '.join(PRESETS)}")
+        if preset not in ALL_PRESETS:
+            raise ValueError(f"'{preset}' is not one of {', '.join(ALL_PRESETS)}")
         return preset
 
     @property
     def form(self) -> TextForm:
         return FORMS["words" if self.preset.startswith("tutorial") else "pieces"]
 
-    def full_architecture(self) -> Architecture:
+    def full_architecture(self) -> AnyArchitecture:
         chosen = dict(self.architecture)
-        base = PRESETS[self.preset]
+        base = ALL_PRESETS[self.preset]
+        if isinstance(base, TransformerArchitecture):
+            return _transformer(base, chosen)
         # Sizes that must be equal follow each other, unless both are given.
         links = [("embedding_size", "readout_size")] if base.tied else []
         links += [] if base.bridge else [("state_size", "encoder_size"), ("embedding_size", "attention_size")]
@@ -72,6 +76,17 @@ class Recipe(BaseModel):
             if leader in chosen:
                 chosen.setdefault(follower, chosen[leader])
         return Architecture.model_validate(base.model_dump() | chosen)
+
+
+def _transformer(base: TransformerArchitecture, chosen: Settings) -> TransformerArchitecture:
+    """Unless they are given, the other sizes follow as in the paper, and the last layer but one is shown."""
+    asked = TransformerArchitecture.model_validate(base.model_dump() | {"attention_layer": 0} | chosen)
+    following = {
+        "head_size": max(1, asked.state_size // asked.heads),
+        "feed_forward_size": 4 * asked.state_size,
+        "attention_layer": max(0, asked.decoder_layers - 2),
+    }
+    return TransformerArchitecture.model_validate(base.model_dump() | following | chosen)
 
 
 _TUTORIAL: Settings = {
@@ -109,7 +124,10 @@ def _suited_to(words: int, preset: str) -> tuple[Settings, Settings]:
         settings = {"vocabulary_size": 8000, "epochs": 12, "dropout": 0.15, "learning_rate": 0.003}
         sizes = _sizes(256, 192, 2, 384)
     else:
-        settings, sizes = {"vocabulary_size": 16000 if preset == "default" else 30000}, {}
+        settings, sizes = {"vocabulary_size": 30000 if preset.startswith("rnn") else 16000}, {}
+    if preset == "transformer":
+        small = {"state_size": 128, "encoder_layers": 2, "decoder_layers": 2}
+        return settings | {"learning_rate": 0.002, "dropout": 0.1}, small if words < 300_000 else {}
     if preset != "default":
         return settings | {"learning_rate": 0.001}, {}
     return settings, sizes
@@ -134,6 +152,8 @@ def resolve(chosen: Mapping[str, Any], *, words: int = 0, fine_tuning: bool = Fa
         architecture = recipe.full_architecture()
     except ValidationError as error:
         raise InputError(f"Invalid training setting: {first_problem(error)}.") from None
+    if recipe.twin and not isinstance(architecture, Architecture):
+        raise InputError("A twin is the same network without attention, and a Transformer has nothing else.")
     if recipe.twin and not architecture.has_attention:
         raise InputError("A twin is the same network without attention, and this one has none to remove.")
     if len(recipe.form.files) > 1 and architecture.tied:

@@ -14,7 +14,8 @@ import torch
 from vitrail.model.corpora.corpus import Corpus
 from vitrail.model.engines.reference import load_network
 from vitrail.model.errors import InputError, TrainingError
-from vitrail.model.network.network import Network
+from vitrail.model.network.architecture import Architecture
+from vitrail.model.network.families import new_network
 from vitrail.model.store.blueprint import Blueprint
 from vitrail.model.store.claim import Claim, draft_of
 from vitrail.model.store.config import ModelConfig
@@ -150,7 +151,7 @@ class Training:
         stored = self._origins[index].weights(blueprint).tensors if self._init else {}
         start = {name: tensor.astype("float32") for name, tensor in stored.items()}
         design = blueprint.design
-        network = load_network(design, start, recipe.dropout) if start else Network(design, recipe.dropout)
+        network = load_network(design, start, recipe.dropout) if start else new_network(design, recipe.dropout)
         folder = self.folders[index]
         return Student(folder, blueprint, Learner(network, recipe, self.hardware), self._claims.get(folder), start)
 
@@ -195,7 +196,7 @@ def _fine_tuning_settings(origin: Folder, asked: Json) -> Json:
     fixed = {
         "preset": config.preset,
         "languages": list(config.languages),
-        "architecture": config.architecture.model_dump(),
+        "architecture": config.architecture.model_dump(mode="json"),
     }
     for name in (*fixed, "vocabulary_size"):
         if name in asked and asked[name] != fixed.get(name):
@@ -221,5 +222,7 @@ def _new_blueprints(
         longest_target=int(examples.targets.lengths().max()),
         architecture=architecture,
     )
-    twin = config.model_copy(update={"architecture": architecture.without_attention()})
-    return [Blueprint(each, source, target) for each in ([config, twin] if recipe.twin else [config])]
+    configs = [config]
+    if recipe.twin and isinstance(architecture, Architecture):
+        configs.append(config.model_copy(update={"architecture": architecture.without_attention()}))
+    return [Blueprint(each, source, target) for each in configs]

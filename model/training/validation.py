@@ -9,7 +9,7 @@ from torch.nn.functional import cross_entropy
 from vitrail.model.corpora.corpus import Pair
 from vitrail.model.engines.reference import ReferenceEngine
 from vitrail.model.evaluation.metrics import bleu_for
-from vitrail.model.network.network import Network
+from vitrail.model.network.families import AnyNetwork
 from vitrail.model.search.greedy import greedy_search
 from vitrail.model.search.hypothesis import Prompt
 from vitrail.model.store.blueprint import Blueprint
@@ -43,7 +43,7 @@ class Validation:
         self._bleu, self._chrf = bleu_for(language, references=references), CHRF(references=references)
 
     @torch.no_grad()
-    def measure(self, network: Network, device: torch.device) -> Json:
+    def measure(self, network: AnyNetwork, device: torch.device) -> Json:
         network.eval().to(device)
         groups = [self._examples[start : start + _BATCH] for start in range(0, len(self._examples), _BATCH)]
         loss = 0.0
@@ -65,7 +65,7 @@ class Validation:
         ids = self._blueprint.source.encode(normal_form(source, config.text_form, config.languages[0]))
         return ids[: 4 * config.longest_source]  # a stray page of text must not exhaust memory
 
-    def _translate(self, network: Network, sources: list[list[int]]) -> list[str]:
+    def _translate(self, network: AnyNetwork, sources: list[list[int]]) -> list[str]:
         config = self._blueprint.config
         prompts = [Prompt([*source, END], config.step_limit(len(source))) for source in sources]
         found = greedy_search(ReferenceEngine(network), prompts, scored=False, padding_ends=config.form.padding_ends)

@@ -10,6 +10,7 @@ from vitrail.model.engines.engine import Array
 from vitrail.model.engines.packing import padded
 from vitrail.model.engines.reference import ReferenceEngine, load_network, weights_of
 from vitrail.model.network.design import Design
+from vitrail.model.network.families import AnyNetwork
 from vitrail.model.network.network import Network
 from vitrail.model.network.points import Point
 from vitrail.model.search.greedy import greedy_search
@@ -69,7 +70,7 @@ def walk_through(*, attention: bool) -> Walkthrough:
     sentences = [p.source for p in prompts], [[START, *ids] for _, ids in examples], [p.forced for p in prompts]
     source_ids, previous, expected = (torch.from_numpy(padded(each)) for each in sentences)
 
-    def loss_of(network: Network) -> torch.Tensor:
+    def loss_of(network: AnyNetwork) -> torch.Tensor:
         return cross_entropy(network(source_ids, previous).flatten(0, 1), expected.flatten(), ignore_index=PAD)
 
     recorder = Recorder(ReferenceEngine(network), Recording(tuple(design.points.values())))

@@ -1,34 +1,61 @@
 """Each of the engine's operations, traced through the network's own `forward` methods.
 
-A graph's inputs and outputs are named, and its trace points are outputs. It holds no weights, only their names.
+A graph's inputs and outputs are named, and its trace points are outputs.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import onnx_ir as ir
-import onnxscript.optimizer
 import torch
-from onnx_ir.passes.common import ClearMetadataAndDocStringPass, NameFixPass
 from torch import Tensor, nn
-from torch.export import Dim
 
-from vitrail.model.engines.compiler.layers import Int8Linear, OrderedSoftmax
-from vitrail.model.engines.compiler.loops import MarkedLoop, close_loops
+from vitrail.model.engines.compiler.layers import (
+    FusedDotProducts,
+    FusedRMSNorm,
+    Int8Linear,
+    OrderedSoftmax,
+    OrderedTotal,
+)
+from vitrail.model.engines.compiler.loops import MarkedLoop
+from vitrail.model.engines.compiler.stacks import deepen
+from vitrail.model.engines.compiler.tracing import Operation, Values, export, serialise
 from vitrail.model.engines.quantisation import is_bounded
+from vitrail.model.network.architecture import Architecture
 from vitrail.model.network.design import Design
 from vitrail.model.network.gru import Loop
 from vitrail.model.network.network import Network
 from vitrail.model.network.swapping import swap_layers
+from vitrail.model.network.transformer.architecture import TransformerArchitecture
+from vitrail.model.network.transformer.attention import DotProducts, Memory
+from vitrail.model.network.transformer.network import Transformer
+from vitrail.model.network.transformer.shapes import depths
+from vitrail.model.network.transformer.stacks import EncodedSource, Total
 
-Values = dict[str, Tensor]
-
-_OPSET = 21
 # Example sizes. They differ from each other, and torch would take a size of 0 or 1 to be fixed.
 _BATCH, _SOURCE, _STEPS = 3, 5, 4
 
 
 def export_graphs(design: Design) -> dict[str, bytes]:
     architecture = design.architecture
+    if isinstance(architecture, Architecture):
+        models = _recurrent(design, architecture)
+    else:
+        models = _transformer(design, architecture)
+
+    def normalise(logits: Tensor) -> Values:
+        return {"logprobs": logits.log_softmax(-1)}
+
+    logits = torch.zeros(_BATCH, design.target_tokens)
+    models["normalise"] = export(Operation(nn.Module(), normalise), {"logits": logits})
+
+    # Outputs take memory whether or not they are read, and the encoder's layers have 40 kB or more for each token.
+    models["encode_traced"], outputs = models["encode"].clone(), models["encode"].graph.outputs
+    outputs[:] = [value for value in outputs if not (value.name in design.points and ".layers." in value.name)]
+    return {name: serialise(model) for name, model in models.items()}
+
+
+def _recurrent(design: Design, architecture: Architecture) -> dict[str, ir.Model]:
     network = Network(design).eval().requires_grad_(False)
     ids = torch.ones(_BATCH, _SOURCE, dtype=torch.long)
     state, encoded = network.encode(ids)
@@ -49,78 +76,53 @@ def export_graphs(design: Design) -> dict[str, bytes]:
     def focus(words: Tensor, queries: Tensor, h: Tensor, tokens: Tensor) -> Values:
         return {"logits": network.decoder.focus(words, queries, h, tokens)}
 
-    def normalise(logits: Tensor) -> Values:
-        return {"logprobs": logits.log_softmax(-1)}
-
     operations: dict[Callable[..., Values], Values] = {
         encode: {"rows": ids, "places": ids.clone()},
         step: {"previous": ids[:, 0].clone(), "state": state, **encoded._asdict()},
-        normalise: {"logits": torch.zeros(_BATCH, design.target_tokens)},
     }
     if architecture.has_attention:
         words, queries = (torch.zeros(_STEPS, size) for size in (architecture.embedding_size, architecture.state_size))
         operations[focus] = {"words": words, "queries": queries, "h": encoded[0][0], "tokens": torch.arange(2)}
-    models = {each.__name__: _export(_Operation(network, each), inputs) for each, inputs in operations.items()}
-
-    # Outputs take memory whether or not they are read, and the encoder's layers have 40 kB of them for each token.
-    models["encode_traced"], outputs = models["encode"].clone(), models["encode"].graph.outputs
-    outputs[:] = [value for value in outputs if not str(value.name).startswith("encoder.layers.")]
-    return {name: _serialise(model) for name, model in models.items()}
+    return {each.__name__: export(Operation(network, each), inputs) for each, inputs in operations.items()}
 
 
-class _Operation(nn.Module):
-    def __init__(self, network: Network, function: Callable[..., Values]) -> None:
-        super().__init__()
-        self.network, self.function = network, function
-        self.eval()
+def _transformer(design: Design, architecture: TransformerArchitecture) -> dict[str, ir.Model]:
+    """A step's points keep their axis of one position, since taking it away here would copy each of them."""
+    shallow = architecture.model_copy(update={"encoder_layers": 1, "decoder_layers": 1, "attention_layer": 0})
+    network = Transformer(replace(design, architecture=shallow)).eval().requires_grad_(False)
+    ids = torch.ones(_BATCH, _SOURCE, dtype=torch.long)
+    _, ([source], mask) = network.encode(ids)
+    past = Memory(*(each[:, :, :_STEPS] for each in source))
+    swap_layers(network, nn.Linear, lambda _, layer: Int8Linear(layer, bounded=False))
+    swap_layers(network, nn.RMSNorm, lambda _, layer: FusedRMSNorm(layer))
+    swap_layers(network, DotProducts, lambda *_: FusedDotProducts())
+    swap_layers(network, Total, lambda *_: OrderedTotal())
+    # The target so far has no padding, and the same length in any batch.
+    swap_layers(network, nn.Softmax, lambda name, layer: layer if "decoder.layers.0.self" in name else OrderedSoftmax())
 
-    def forward(self, *inputs: Tensor) -> Values:
-        return self.function(*inputs)
+    def named(role: str, memory: Memory) -> Values:
+        return {f"decoder.layers.0.{role}_{part}": value for part, value in memory._asdict().items()}
 
+    def encode(ids: Tensor) -> Values:
+        points: Values = {}
+        _, ([source], mask) = network.encode(ids, points.setdefault)
+        return points | named("source", source) | {"mask": mask}
 
-def _export(operation: _Operation, inputs: Values) -> ir.Model:
-    """The last axis of a float tensor is its units, and every other axis may have any size."""
-    examples = tuple(each.clone() for each in inputs.values())
-    axes = tuple(dict.fromkeys(range(each.dim() - each.is_floating_point()), Dim.DYNAMIC) for each in examples)
-    traced = torch.export.export(operation, examples, dynamic_shapes=(axes,))
-    program = torch.onnx.export(traced, opset_version=_OPSET, optimize=False, verbose=False)
-    assert program is not None
-    graph = program.model.graph
+    def step(previous: Tensor, mask: Tensor, *memories: Tensor) -> Values:
+        points: Values = {}
+        past, source = Memory(*memories[:2]), Memory(*memories[2:])
+        _, [past] = network.decode(previous, [past], EncodedSource([source], mask), points.setdefault)
+        return points | named("next", past)
 
-    # As inputs, the weights lose their stand-in values, which the optimiser would take for real ones.
-    for name in graph.initializers.keys() & operation.state_dict().keys():
-        weight = graph.initializers.pop(name)
-        weight.name, weight.const_value = _stored_name(operation, name), None
-        graph.inputs.append(weight)
-    onnxscript.optimizer.optimize(program.model)
-    outputs = zip(graph.outputs, traced.call_spec.out_spec.context, strict=True)
-    for value, name in (*outputs, *zip(graph.inputs, inputs, strict=False)):
-        value.name = name
-    for weight in sorted(graph.inputs[len(inputs) :], key=lambda weight: str(weight.name)):
-        _declare(graph, weight)
-    return program.model
+    def free(example: Tensor) -> tuple[int, ...]:
+        """The batch, and the positions that are attended to."""
+        return (0,) if example.dim() == 2 else (0, 3) if example.shape[2] == 1 else (0, 2)
 
-
-def _declare(graph: ir.Graph, weight: ir.Value) -> None:
-    """The runtime packs a constant for speed, and copies it. A float table stays an input, so that graphs share it."""
-    name, dtype, shape = weight.name, weight.dtype, weight.shape
-    assert name and dtype and shape
-    graph.inputs.remove(weight)
-    if weight.uses() and (dtype == ir.DataType.INT8 or len(shape) == 1):
-        weight.const_value = ir.ExternalTensor(name, 0, None, dtype, shape=shape, name=name)
-        graph.register_initializer(weight)
-    elif weight.uses():
-        graph.inputs.append(weight)
-
-
-def _serialise(model: ir.Model) -> bytes:
-    close_loops(model.graph)
-    for tidy in (NameFixPass(), ClearMetadataAndDocStringPass()):  # the metadata names this machine's files
-        tidy(model)
-    return bytes(ir.to_proto(model).SerializeToString())
-
-
-def _stored_name(operation: _Operation, name: str) -> str:
-    """A tied table has three names, and is stored under the first."""
-    tensor = operation.state_dict(keep_vars=True)[name]
-    return next(key for key, each in operation.network.state_dict(keep_vars=True).items() if each is tensor)
+    inputs = {"previous": ids[:, :1], "mask": mask, **named("past", past), **named("source", source)}
+    models = {
+        "encode": export(Operation(network, encode), {"ids": ids}),
+        "step": export(Operation(network, step), {name: each.contiguous() for name, each in inputs.items()}, free),
+    }
+    for model in models.values():
+        deepen(model.graph, depths(architecture), architecture.attention_layer)
+    return models

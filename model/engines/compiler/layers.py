@@ -42,4 +42,30 @@ class OrderedSoftmax(nn.Module):
 
     def forward(self, scores: Tensor) -> Tensor:
         raised = (scores - scores.amax(-1, keepdim=True)).exp()
-        return raised / raised.cumsum(-1)[:, -1:]
+        return raised / raised.cumsum(-1)[..., -1:]
+
+
+class OrderedTotal(nn.Module):
+    def forward(self, x: Tensor, axis: int) -> Tensor:
+        return x.cumsum(axis).narrow(axis, -1, 1)
+
+
+class FusedDotProducts(nn.Module):
+    def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        shape = [*queries.shape[:-1], keys.shape[-2]]
+        return symbolic(
+            "com.microsoft::FusedMatMul", [queries, keys], {"transB": 1}, dtype=torch.float32, shape=shape, version=1
+        )
+
+
+class FusedRMSNorm(nn.Module):
+    """One operation, which takes each row by itself. The order of a plain mean's terms follows the row's address."""
+
+    def __init__(self, layer: nn.RMSNorm) -> None:
+        super().__init__()
+        assert layer.eps is not None
+        self.weight, self.epsilon = layer.weight, layer.eps
+
+    def forward(self, x: Tensor) -> Tensor:
+        attributes = {"axis": -1, "epsilon": self.epsilon}
+        return symbolic("SimplifiedLayerNormalization", [x, self.weight], attributes, dtype=x.dtype, shape=x.shape)

@@ -1,0 +1,88 @@
+"""Multi-head attention (section 3.2), and its two uses: within a sentence, and from the target to the source."""
+
+from typing import NamedTuple
+
+import torch
+from jaxtyping import Bool, Float
+from torch import Tensor, nn
+
+from vitrail.model.network.probe import Probe, unwatched
+from vitrail.model.network.transformer.architecture import TransformerArchitecture
+from vitrail.model.network.transformer.sublayers import Stream, Sublayer
+
+ByHead = Float[Tensor, "batch head position unit"]
+Scores = Float[Tensor, "#batch #head #position key"]
+
+
+class Memory(NamedTuple):
+    """What attention looks at. A position's key and value never change, so they are made once and kept."""
+
+    keys: ByHead
+    values: ByHead
+
+
+class View(NamedTuple):
+    """How positions see each other. It is the same in every layer of a stack."""
+
+    mask: Scores  # 0 where a key may be seen, and minus infinity elsewhere
+    bias: Scores | None = None  # T5's relative positions
+
+
+def mask_of(hidden: Bool[Tensor, "..."]) -> Scores:
+    return torch.where(hidden, -torch.inf, 0.0)
+
+
+class Attention(Sublayer):
+    def __init__(self, name: str, architecture: TransformerArchitecture, dropout: float) -> None:
+        super().__init__(name, architecture, dropout)
+        size, all_heads, bias = architecture.state_size, architecture.attention_size, architecture.bias
+        self.query = nn.Linear(size, all_heads, bias)  # each head's W_Q, stacked
+        self.key = nn.Linear(size, all_heads, bias)  # W_K
+        self.value = nn.Linear(size, all_heads, bias)  # W_V
+        self.mix = nn.Linear(all_heads, size, bias)  # W_O
+        self.dot_products = DotProducts()
+        self.softmax = nn.Softmax(-1)
+
+    def remember(self, x: Stream, probe: Probe = unwatched) -> Memory:
+        keys, values = probe(f"{self.name}.keys", self.key(x)), probe(f"{self.name}.values", self.value(x))
+        return Memory(self._by_head(keys), self._by_head(values))
+
+    def attend(self, x: Stream, memory: Memory, view: View, probe: Probe) -> tuple[Stream, Scores]:
+        """Equation 1, softmax(Q Kᵀ / sqrt(d_k)) V, in each head; and those weights."""
+        queries = self._by_head(probe(f"{self.name}.queries", self.query(x)))
+        scores = self.dot_products(queries, memory.keys)
+        if self.architecture.scaled_scores:
+            scores = scores * self.architecture.head_size**-0.5
+        if view.bias is not None:
+            scores = scores + view.bias
+        weights = probe(f"{self.name}.weights", self.softmax(probe(f"{self.name}.scores", scores) + view.mask))
+        # Section 3.2.2: W_O [head 1; ...; head h]
+        heads = probe(f"{self.name}.heads", (weights @ memory.values).transpose(1, 2).flatten(2))
+        return self.mix(heads), weights
+
+    def _by_head(self, x: Stream) -> ByHead:
+        return x.unflatten(2, (self.architecture.heads, self.architecture.head_size)).transpose(1, 2)
+
+
+class SelfAttention(Attention):
+    def forward(self, x: Stream, past: Memory | None, view: View, probe: Probe = unwatched) -> tuple[Stream, Memory]:
+        """`past` holds the positions before those of x. The memory that is returned holds both."""
+        read = self.read(x, probe)
+        memory = self.remember(read, probe)
+        if past is not None:
+            memory = Memory(torch.cat([past.keys, memory.keys], 2), torch.cat([past.values, memory.values], 2))
+        output, _ = self.attend(read, memory, view, probe)
+        return self.add(x, output, probe), memory
+
+
+class CrossAttention(Attention):
+    def forward(self, x: Stream, source: Memory, view: View, probe: Probe = unwatched) -> tuple[Stream, Scores]:
+        output, weights = self.attend(self.read(x, probe), source, view, probe)
+        return self.add(x, output, probe), weights
+
+
+class DotProducts(nn.Module):
+    """Q Kᵀ. It is a module so that a compiler can put one that does not copy the keys in its place."""
+
+    def forward(self, queries: ByHead, keys: ByHead) -> Scores:
+        return queries @ keys.mT
