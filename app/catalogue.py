@@ -26,6 +26,7 @@ class Entry:
     config: ModelConfig
     revision: str
     shapes: dict[str, list[int]]
+    prefix: list[str]  # the tokens that the network reads before every source
 
 
 class Catalogue:
@@ -82,7 +83,9 @@ class Catalogue:
             try:
                 translator = self.ready(name)
                 model = translator.model if translator else Model(folder, self._device)
-                entry = Entry(folder, model.config, model.weights.revision, model.weights.shapes)
+                entry = Entry(
+                    folder, model.config, model.weights.revision, model.weights.shapes, model.blueprint.prefix
+                )
             except ModelError as error:
                 entry = ModelError(str(error))  # without its traceback, which holds the weights
             if folder.epoch is None:

@@ -13,6 +13,12 @@ from vitrail.model.text.normalise import normal_form
 LANGUAGES = ("en", "fr")
 
 
+def count_tokens(translator: Translator, texts: list[str], beam: int) -> int:
+    """How many target tokens Vitrail returns for the texts. Those of a retry are not counted."""
+    results = translator.translate_batch(texts, beam=beam, include=["tokens"])
+    return sum(len(sentence.target_tokens) for result in results for sentence in result.sentences or ())
+
+
 @dataclass(frozen=True)
 class Inputs:
     data: Path
@@ -52,9 +58,7 @@ class Inputs:
         ]
 
     def tokens(self, texts: list[str], beam: int = 1) -> int:
-        """How many target tokens Vitrail returns for the texts. Those of a retry are not counted."""
-        results = self.translator.translate_batch(texts, beam=beam, include=["tokens"])
-        return sum(len(sentence.target_tokens) for result in results for sentence in result.sentences or ())
+        return count_tokens(self.translator, texts, beam)
 
     def write_for_peers(self) -> None:
         """The peers get en-fr's pieces ready made, each spelt as a word."""

@@ -18,10 +18,11 @@ _INSTALLS = {
     "marian": [["pymarian==1.12.42", "numpy"]],
     "ctranslate2": [_TORCH, ["ctranslate2", "transformers", "sentencepiece"]],
 }
+_SHARED = {"transformers": "ctranslate2"}  # which installs it, to convert its models
 
 
 def python_of(peer: str) -> Path:
-    folder = HOME / peer
+    folder = HOME / (peer := _SHARED.get(peer, peer))
     if not (folder / "installed").exists():
         print(f"Installing {peer}...", file=sys.stderr)
         subprocess.run([sys.executable, "-m", "venv", folder], check=True)

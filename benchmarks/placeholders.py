@@ -1,4 +1,4 @@
-"""How well an imported model copies placeholders of each stem: python -m benchmarks.placeholders MODEL CORPUS STEM..."""
+"""How well an imported model copies placeholders: python -m benchmarks.placeholders MODEL CORPUS STEM..."""
 
 import json
 import sys
@@ -38,7 +38,9 @@ def count_copied(model: Model, texts: list[str], stem: str) -> int:
     prompts = [Prompt([*ids, END], model.config.step_limit(len(ids))) for ids in map(source.encode, texts)]
     results = greedy_search(model.engine("int8"), prompts, scored=False)
     written = [target.decode(result.hypotheses[0].words) for result in results]
-    return sum(all(a.count(mark) == b.count(mark) for mark in PLACEHOLDERS) for a, b in zip(texts, written, strict=True))
+    return sum(
+        all(a.count(mark) == b.count(mark) for mark in PLACEHOLDERS) for a, b in zip(texts, written, strict=True)
+    )
 
 
 if __name__ == "__main__":

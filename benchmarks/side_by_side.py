@@ -4,19 +4,22 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.inputs import Inputs
+from benchmarks.inputs import LANGUAGES, Inputs, count_tokens
 from benchmarks.installing import python_of, tuned_environment
 from tools.server import VITRAIL, Server, serving
+from vitrail.model import Translator
+from vitrail.model.importing.importer import import_model
 from vitrail.model.machine import cpu_count
 from vitrail.model.store.folder import Folder
 
 Measure = Callable[[], float]
 
 _DRIVERS = {"joeynmt": "joey", "opennmt": "opennmt", "marian": "marian", "ctranslate2": "ctranslate"}
+_T5_DRIVERS = {"ctranslate2": "ctranslate", "transformers": "transformers"}
 # What a driver is told: the lines to read, the batch size, the beam and the threads.
 _TASKS: dict[str, tuple[str | int, ...]] = {
     "batch": ("many", 64, 1, cpu_count()),
@@ -72,7 +75,24 @@ def training(inputs: Inputs, runs: int) -> None:
         )
         return float(Folder(out).history()[-1]["tokens_per_second"])
 
-    _compare("Training", {"vitrail train": train}, _peers(inputs, "training", ("joeynmt",)), runs)
+    _compare("Training", {"vitrail train": train}, _peers(inputs, "training", {"joeynmt": "joey"}), runs)
+
+
+def imported(inputs: Inputs, runs: int) -> None:
+    """All three run the weights of t5-small, and count its pieces."""
+    t5 = Translator.load(import_model("google-t5/t5-small", inputs.folder / "t5-small", languages=LANGUAGES).path)
+
+    def speed(groups: list[list[str]], beam: int) -> Measure:
+        tokens = count_tokens(t5, [text for texts in groups for text in texts], beam)
+        return lambda: tokens / seconds(lambda: [t5.translate_batch(texts, beam=beam, include=[]) for texts in groups])
+
+    for task, title, groups, beam in (
+        ("batch", "greedy, many sentences", [inputs.many], 1),
+        ("single", "greedy, one sentence at a time", [[text] for text in inputs.few], 1),
+        ("beam", "beam 5", [inputs.few], 5),
+    ):
+        ours, peers = {"Translator.translate_batch": speed(groups, beam)}, _peers(inputs, task, _T5_DRIVERS)
+        _compare(f"t5-small, {title}", ours, peers, runs, with_each=True)
 
 
 def _through_the_command(inputs: Inputs) -> float:
@@ -88,9 +108,9 @@ def _through_the_command(inputs: Inputs) -> float:
             return inputs.many_tokens / (time.perf_counter() - start)
 
 
-def _peers(inputs: Inputs, task: str, names: Iterable[str] = _DRIVERS) -> dict[str, Measure]:
+def _peers(inputs: Inputs, task: str, names: Mapping[str, str] = _DRIVERS) -> dict[str, Measure]:
     def measure(name: str) -> Measure:
-        command = [python_of(name), Path(__file__).parent / "peers" / f"{_DRIVERS[name]}_driver.py", inputs.folder]
+        command = [python_of(name), Path(__file__).parent / "peers" / f"{names[name]}_driver.py", inputs.folder]
 
         def run() -> float:
             done = subprocess.run(
@@ -109,7 +129,9 @@ def _peers(inputs: Inputs, task: str, names: Iterable[str] = _DRIVERS) -> dict[s
     return {name: measure(name) for name in names}
 
 
-def _compare(title: str, ours: dict[str, Measure], peers: dict[str, Measure], runs: int) -> None:
+def _compare(
+    title: str, ours: dict[str, Measure], peers: dict[str, Measure], runs: int, *, with_each: bool = False
+) -> None:
     rounds = [{name: measure() for name, measure in (ours | peers).items()} for _ in range(runs)]
     print(f"\n{title}: target tokens a second, median (lowest to highest) of {runs}")
     for name in ours | peers:
@@ -117,6 +139,9 @@ def _compare(title: str, ours: dict[str, Measure], peers: dict[str, Measure], ru
         if name in ours:
             ratios = [each[name] / max(each[peer] for peer in peers) for each in rounds]
             line += f"   {spread(ratios, '.2f')} x the fastest peer"
+        elif with_each:
+            ratios = [max(each[own] for own in ours) / each[name] for each in rounds]
+            line += f"   Vitrail is {spread(ratios, '.2f')} x this"
         print(line, flush=True)
 
 

@@ -71,3 +71,23 @@ def post(client):
         return reply.json()
 
     return post
+
+
+@pytest.fixture(scope="session")
+def foreign(tmp_path_factory):
+    """Each kind's folder as `transformers` saves it, with its model and its tokeniser."""
+    from tests.foreign import save_marian, save_t5
+
+    folder = tmp_path_factory.mktemp("foreign")
+    makers = {"t5": save_t5, "gated": lambda path: save_t5(path, gated=True), "marian": save_marian}
+    return {kind: (folder / kind, *make(folder / kind)) for kind, make in makers.items()}
+
+
+@pytest.fixture(scope="session")
+def imported(foreign, tmp_path_factory):
+    from vitrail.model.importing.importer import import_model
+
+    folder = tmp_path_factory.mktemp("imported")
+    for kind, (path, *_) in foreign.items():
+        import_model(str(path), folder / kind, languages=("en", "fr"))
+    return folder

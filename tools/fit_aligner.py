@@ -1,4 +1,4 @@
-"""Fit the aligner's coefficients for en-fr: python tools/fit_aligner.py hansards-dev.pairs hansards-dev.gold"""
+"""Fit a model's aligner.json: python tools/fit_aligner.py hansards-dev.pairs hansards-dev.gold [MODEL]"""
 
 import json
 import sys
@@ -57,8 +57,8 @@ def fit(features: list[Matrix], labels: list[Matrix]) -> tuple[Matrix, Matrix]:
     return first, regress([with_context(each, probability(each, first)) for each in features], labels)
 
 
-def main(pairs_path: Path, gold_path: Path) -> None:
-    model = Model(Folder.find("en-fr"))
+def main(pairs_path: Path, gold_path: Path, name: str = "en-fr") -> None:
+    model = Model(Folder.find(name))
     pairs, golds = read_gold(pairs_path, gold_path)
     sides = [read_pair(model, *pair) for pair in pairs]
     evidence = gather_evidence(
@@ -81,4 +81,4 @@ def main(pairs_path: Path, gold_path: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

@@ -2,23 +2,24 @@
 
 import re
 
-from vitrail.model.network.architecture import PRESETS
-from vitrail.model.network.points import points_of
+from vitrail.model.network.design import ALL_PRESETS, Design
 
 _INTRODUCTION = """# Trace points
 
-`make docs` writes this page from the registry in `model/network/points.py`. `GET /trace/points?model=` gives
-the same for any served model. `N` is a layer, counted from 0, and `DIRECTION` is `forward` or `backward`.
+`make docs` writes this page from the registry, the two `points.py` in `model/network/`.
+`GET /trace/points?model=` gives the same for any served model.
+`N` is a layer, counted from 0, and `DIRECTION` is `forward` or `backward`.
 Every `W` and `U` also adds its bias, where it has one. **Bold** points are in a default trace.
+[The Transformer](transformer.md#trace-points) explains the axes `head`, `input` and `target`.
 """
 
 
 def reference() -> str:
     lines = [_INTRODUCTION]
-    for preset, architecture in PRESETS.items():
+    for preset, architecture in ALL_PRESETS.items():
         lines += [f"## {preset}", "", "| Point | Axes | Formula | Meaning |", "|---|---|---|---|"]
         rows: dict[str, str] = {}
-        for point in points_of(architecture, vocabulary=0).values():
+        for point in Design(architecture, 0, 0).points.values():
             name = point.name if point.name == "encoder.layers.0.input" else re.sub(r"\.\d+\.", ".N.", point.name)
             name = re.sub(r"(forward|backward)(?!\.state)", "DIRECTION", name)
             label = f"**`{name}`**" if point.default else f"`{name}`"

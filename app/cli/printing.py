@@ -9,6 +9,8 @@ from vitrail.model.engines.engine import Array
 from vitrail.model.inspection.heatmap import colour
 from vitrail.model.network.points import Point
 
+Labels = Mapping[str, Sequence[str]]  # the tokens along each axis
+
 _SHADES = " ░▒▓█"
 
 
@@ -34,30 +36,39 @@ class Printer:
         for label, row in zip(labels, rows, strict=False):
             self.line(f"      {label:>{max(map(len, labels))}} {self.numbers(row)}")
 
-    def point(self, point: Point, value: Array, source: Sequence[str], *, explain: bool = True) -> None:
+    def point(self, point: Point, value: Array, labels: Labels, *, explain: bool = True) -> None:
         stage = f"({point.stage}) " if point.stage else ""
         self.line(f"  {stage}{point.name} {list(value.shape)}   {point.formula}", "cyan")
         if explain:
             self.line(f"      {point.meaning}", "dim")
-        if value.ndim == 2:
-            self.rows(source, value)
-        elif point.axes[-1] == "source":
-            self.line(
-                "      " + "  ".join(f"{token} {weight:.3f}" for token, weight in zip(source, value, strict=True))
-            )
+        self._values(point.axes[point.axes[0] == "step" :], value, labels)
+
+    def _values(self, axes: Sequence[str], value: Array, labels: Labels, title: str = "") -> None:
+        if axes[0] == "head":
+            for head, part in enumerate(value):
+                self._values(axes[1:], part, labels, f"head {head:<2}  ")
+        elif value.ndim == 2 and axes[1] in labels:
+            for token, row in zip(labels[axes[0]], value, strict=True):
+                self._values(axes[1:], row, labels, f"{title}{token}:  ")
+        elif value.ndim == 2:
+            self.rows(labels[axes[0]], value)
+        elif axes[0] in labels:
+            weights = zip(labels[axes[0]], value, strict=False)
+            self.line(f"      {title}" + "  ".join(f"{token} {weight:.3f}" for token, weight in weights))
         else:
             self.line(f"      {self.numbers(value)}")
 
-    def encoder(self, points: Iterable[Point], tensors: Mapping[str, Array], source: Sequence[str]) -> None:
+    def encoder(self, points: Iterable[Point], tensors: Mapping[str, Array], labels: Labels) -> None:
         """All that is computed once for a sentence."""
         for point in points:
             if point.axes[0] != "step" and point.name in tensors:
-                self.point(point, tensors[point.name], source)
+                self.point(point, tensors[point.name], labels)
 
-    def step(self, points: Iterable[Point], tensors: Mapping[str, Array], source: Sequence[str], step: int) -> None:
+    def step(self, points: Iterable[Point], tensors: Mapping[str, Array], labels: Labels, step: int) -> None:
         for point in points:
             if point.axes[0] == "step" and point.name in tensors:
-                self.point(point, tensors[point.name][step], source, explain=step == 0)
+                so_far = slice(step + 1 if point.axes[-1] == "target" else None)
+                self.point(point, tensors[point.name][step][..., so_far], labels, explain=step == 0)
 
     def heat_map(self, source: Sequence[str], target: Sequence[str], weights: Array) -> None:
         """Source tokens are written downwards, so that each column is three cells wide."""

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from vitrail.app.cli.options import BeamOption, ModelOption, PrecisionOption, load
 from vitrail.model.errors import InputError
+from vitrail.model.network.points import ATTENTION
 from vitrail.model.store.inputs import protect
 
 _STORY = ("*.embedding", "*state", "encoder.annotations", "attention.*", "decoder.*cell.input")
@@ -35,6 +36,8 @@ def trace(
     if svg and not translator.model.config.architecture.has_attention:
         raise InputError(f"Model '{translator.name}' has no attention, so there is no heat map for --svg.")
     story = [pattern for pattern in _STORY if matching(translator.model.points, pattern)]
+    if ATTENTION in translator.model.points:
+        story += translator.model.points[ATTENTION].inputs  # of a Transformer, the heads that it averages
     chosen = [name.strip() for name in points.split(",")] if points else None if as_json else story
     result = translator.trace(text, beam=beam, target=target, points=chosen, precision=precision)
     if svg:
@@ -42,7 +45,7 @@ def trace(
     if as_json:
         sys.stdout.buffer.write(result.to_json() + b"\n")
     else:
-        tell_trace(text, result, translator.model.points)
+        tell_trace(text, result, translator.model.points, translator.model.blueprint.prefix)
 
 
 def walkthrough(plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False) -> None:

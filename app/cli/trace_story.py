@@ -1,7 +1,7 @@
 """The printed trace."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from vitrail.app.cli.printing import Printer
 from vitrail.model.inspection.diagnosis import Diagnosis
@@ -9,7 +9,7 @@ from vitrail.model.network.points import Point
 from vitrail.model.pipeline.results import TracedToken, Translation
 
 
-def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> None:
+def tell_trace(text: str, result: Translation, points: Mapping[str, Point], prefix: Sequence[str]) -> None:
     out = Printer(most_values=8)
     out.line(f"{result.model}, in {result.precision}")
     for sentence in result.sentences or ():
@@ -18,12 +18,15 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point]) -> N
         tensors = sentence.tensors or {}
         out.heading(f"Tokens and ids: {text[slice(*sentence.source_span)]}")
         out.line("  " + "  ".join(f"{a}={token.id}" for a, token in zip(source, sentence.source_tokens, strict=True)))
+        if prefix:
+            out.line(f"  The network first reads its prefix, which names the task: {' '.join(prefix)}")
+        labels = {"source": source, "input": [*prefix, *source], "target": ["<s>", *target[:-1]]}
         out.heading("The encoder, and the hand-over")
-        out.encoder(points.values(), tensors, source)
+        out.encoder(points.values(), tensors, labels)
         for step, token in enumerate(sentence.target_tokens):
             assert isinstance(token, TracedToken)
             out.heading(f"Step {step}: reads {target[step - 1] if step else '<s>'}, writes {target[step]}")
-            out.step(points.values(), tensors, source, step)
+            out.step(points.values(), tensors, labels, step)
             out.line("  best tokens   softmax(logits)", "cyan")
             out.line("      " + "  ".join(f"{best.text} {math.exp(best.logprob):.1%}" for best in token.top))
             out.line(f"      written: {target[step]}, with probability {math.exp(token.logprob):.1%}")

@@ -33,12 +33,12 @@ def tell_walkthrough(walk: Walkthrough) -> None:
 
     losses = []
     for row, tensors in enumerate(walk.tensors):
-        source = words(walk.source, [token for token in walk.source_ids[row] if token])
+        labels = {"source": words(walk.source, [token for token in walk.source_ids[row] if token])}
         out.heading(f"Sentence {row}: the encoder, and the hand-over")
-        out.encoder(walk.points.values(), tensors, source)
+        out.encoder(walk.points.values(), tensors, labels)
         for step, (read, right) in enumerate(zip(walk.previous[row], filter(None, walk.expected[row]), strict=False)):
             out.heading(f"Sentence {row}, step {step}: reads {walk.target.tokens[read]}, whatever it predicted before")
-            out.step(walk.points.values(), tensors, source, step)
+            out.step(walk.points.values(), tensors, labels, step)
             chances = walk.probabilities[row, step]
             losses.append(-math.log(chances[right]))
             out.line("  probabilities   softmax(logits)", "cyan")

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import HTTPException, Query, Response
 
@@ -21,6 +21,7 @@ class ModelSummary:
     name: str
     revision: str
     preset: str
+    family: Literal["recurrent", "transformer"]
     languages: tuple[str, str]
     attention: bool
     parameters: int
@@ -39,6 +40,7 @@ class ModelList:
 class ModelDetail(ModelSummary):
     card: str
     config: ModelConfig
+    prefix: list[str]
     history: list[dict[str, Any]]
     evaluation: dict[str, Any]
     tensors: dict[str, list[int]]
@@ -50,6 +52,7 @@ def _summary(entry: Entry) -> ModelSummary:
         name=entry.folder.name,
         revision=entry.revision,
         preset=config.preset,
+        family=config.architecture.family,
         languages=config.languages,
         attention=config.architecture.has_attention,
         parameters=sum(math.prod(shape) for shape in entry.shapes.values()),
@@ -74,6 +77,7 @@ def describe_model(name: str, service: Served) -> ModelDetail:
         **vars(_summary(entry)),
         card=folder.card(),
         config=entry.config,
+        prefix=entry.prefix,
         history=folder.history(),
         evaluation=folder.evaluation(entry.revision),
         tensors=entry.shapes,

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from vitrail.model.alignment.heads import pooled
 from vitrail.model.engines.engine import Array, Engine, Values
 from vitrail.model.network.design import Design
 from vitrail.model.network.points import ATTENTION
@@ -13,7 +14,8 @@ from vitrail.model.search.hypothesis import Prompt
 from vitrail.model.search.recorder import Recorder, Recording
 from vitrail.model.text.vocabulary import END
 
-_POINTS = ("encoder.embedding", "encoder.annotations", "decoder.embedding", "attention.query_state", ATTENTION)
+_EMBEDDINGS = ("encoder.embedding", "decoder.embedding")
+_FOR_FOCUS = ("encoder.annotations", "attention.query_state", ATTENTION)
 _RIVALS = 8  # from each step; together they stand in for the whole vocabulary in a softmax
 _CELLS = 1024  # steps times source tokens, worked on at once
 
@@ -23,7 +25,7 @@ class Evidence(NamedTuple):
 
     attention: Array  # in the step that wrote the token
     next_attention: Array  # in the step after it
-    likelihood: Array  # log p(token | context = h[j])
+    likelihood: Array  # log p(token | context = h[j]), or what stands in for it
     similarity: Array  # of the two tokens' embeddings, where both languages share a table
 
 
@@ -33,19 +35,34 @@ def gather_evidence(
     """For sources and targets without their end tokens, forced through the network as one batch."""
     if not pairs:
         return []
-    recorder = Recorder(engine, Recording(tuple(design.points[name] for name in _POINTS), candidates=_RIVALS))
+    points = tuple(design.points[name] for name in (*_EMBEDDINGS, *(design.cross_attention or _FOR_FOCUS)))
+    recorder = Recorder(engine, Recording(points, candidates=0 if design.cross_attention else _RIVALS))
     prompts = [Prompt([*source, END], len(target) + 1, [*target, END]) for source, target in pairs]
     evidence = []
     for place, result in enumerate(greedy_search(recorder, prompts, scored=False)):
         [hypothesis] = result.hypotheses
         trace = recorder.tensors(place, hypothesis)
+        if design.cross_attention:
+            evidence.append(_from_heads(trace, design))
+            continue
         likeliest = [token for ranking in recorder.candidates(hypothesis)[:-1] for token, _ in ranking]
         likelihood = _likelihood(engine, trace, hypothesis.words, likeliest)
-        similarity = np.zeros_like(likelihood)
-        if design.architecture.tied:  # each step embeds the token that the step before it wrote
-            similarity = _unit(trace["decoder.embedding"][1:]) @ _unit(trace["encoder.embedding"]).T
+        similarity = _similarity(trace) if design.architecture.tied else np.zeros_like(likelihood)
         evidence.append(Evidence(trace[ATTENTION][:-1], trace[ATTENTION][1:], likelihood, similarity))
     return evidence
+
+
+def _from_heads(trace: Values, design: Design) -> Evidence:
+    """The step after a token has read it, so some of its heads look for what that token translated."""
+    by_step = np.concatenate([trace[name] for name in design.cross_attention], 1)
+    weights = by_step[..., len(design.prefix) :].swapaxes(0, 1)
+    writing, reading = pooled(weights[:, :-1]), pooled(weights[:, 1:])
+    return Evidence(writing, reading, np.log(reading + 1e-3), _similarity(trace))
+
+
+def _similarity(trace: Values) -> Array:
+    """Each step embeds the token that the step before it wrote."""
+    return _unit(trace["decoder.embedding"][1:]) @ _unit(trace["encoder.embedding"]).T
 
 
 def _likelihood(engine: Engine[Any], trace: Values, written: list[int], likeliest: list[int]) -> Array:

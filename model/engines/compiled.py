@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from vitrail.model.engines.engine import Array, Engine, Pause, Sentences, Step, Values, in_reading_order, never_pause
 from vitrail.model.engines.graphs import graphs_for
 from vitrail.model.engines.packing import packed, padded
-from vitrail.model.engines.quantisation import quantise
+from vitrail.model.engines.quantisation import is_standardised, quantise, standardise
 from vitrail.model.network.design import Design
 from vitrail.model.network.points import STATE
-from vitrail.model.network.transformer.architecture import TransformerArchitecture
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -85,15 +84,15 @@ class CompiledEngine(Engine[State]):
         }
         matrices.setdefault("decoder.output", matrices["encoder.embedding"])  # if they are tied
         for layer, matrix in matrices.items():
+            if is_standardised(layer, design.architecture):
+                matrix, constants[f"{layer}.centre"], constants[f"{layer}.spread"] = standardise(matrix)
             if not layer.endswith("embedding"):
                 integers, constants[f"{layer}.scale"] = quantise(matrix)
                 constants[f"{layer}.integers"] = np.ascontiguousarray(integers.T)
         graphs = {name: _Graph(graph, constants, tables) for name, graph in graphs_for(design).items()}
         for name in ("encode", "step"):  # every use needs these
             graphs[name].load()
-        return (_Transformer if isinstance(design.architecture, TransformerArchitecture) else _Recurrent)(
-            design, graphs
-        )
+        return (_Transformer if design.architecture.family == "transformer" else _Recurrent)(design, graphs)
 
     @property
     def writes_unknown(self) -> bool:

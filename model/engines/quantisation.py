@@ -33,3 +33,20 @@ def is_bounded(layer: str, architecture: AnyArchitecture) -> bool:
     if not isinstance(architecture, Architecture):
         return False
     return layer.endswith((".state", ".query")) or (layer == "decoder.readout" and architecture.readout == "tanh")
+
+
+def standardise(weight: NDArray[np.floating]) -> tuple[NDArray[np.floating], ...]:
+    """Columns with a mean of 0 and a spread of 1, and the centre and the spread that each had.
+
+    A few units of T5's readout are many times larger than the rest, and every token weighs them almost alike: they are
+    its bias. They would use up the 8 bits. Scaled by their columns' spread, they are as small as their effect.
+    """
+    centre = weight.mean(0, dtype=np.float64).astype(np.float32)
+    standard = weight - centre
+    spread = np.sqrt(np.einsum("rc,rc->c", standard, standard) / len(weight)) + np.float32(TINY)
+    standard /= spread
+    return standard, centre, spread
+
+
+def is_standardised(layer: str, architecture: AnyArchitecture) -> bool:
+    return layer == "decoder.output" and not isinstance(architecture, Architecture)

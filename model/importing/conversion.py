@@ -6,13 +6,14 @@ from vitrail.model.errors import InputError, ModelError
 from vitrail.model.importing.checkpoint import Checkpoint
 from vitrail.model.importing.foreign import Foreign
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
+from vitrail.model.network.transformer.shapes import depths
 from vitrail.model.store.blueprint import Blueprint
 from vitrail.model.store.config import ModelConfig
 from vitrail.model.store.weights import Tensors
 from vitrail.model.text.imported import ImportedPieces
 from vitrail.model.text.vocabulary import PAD, SPECIALS, START
 
-STEM = "QX"  # of the placeholders; benchmarks/placeholders.py compares some
+STEM = "ZX"  # of the placeholders; benchmarks/placeholders.py compares some
 
 _LONGEST = 128  # tokens: these models learnt from single sentences, and leave out parts of longer texts
 _NEVER = -100.0  # a bias that takes all probability from a token
@@ -60,4 +61,7 @@ def convert(checkpoint: Checkpoint, foreign: Foreign) -> tuple[Blueprint, Tensor
             found = "absent" if tensor is None else list(tensor.shape)
             raise ModelError(f"In '{checkpoint.name}', {foreign.name_of(name)} is {found}; its config implies {shape}.")
         weights[name] = np.ascontiguousarray(tensor)
+    for stack, depth in depths(architecture).items():
+        if foreign.name_of(f"{stack}.layers.{depth}.feed_forward.contract.weight") in theirs:
+            raise ModelError(f"'{checkpoint.name}' has more layers in its weights than its config says.")
     return blueprint, weights

@@ -34,7 +34,7 @@ def read_marian(checkpoint: Checkpoint, config: Json, languages: Languages | Non
         "decoder_layers": depth,
         "activation": activation_of(config.get("activation_function", "gelu")),
         "scaled_embedding": config.get("scale_embedding", False),
-        "attention_layer": max(0, depth - 2),  # the best aligned, in Garg et al. 2019 (arXiv:1909.02074)
+        "attention_layer": 2 * depth // 3,
     }
     models = checkpoint.content("source.spm"), checkpoint.content("target.spm")
     specials = config["pad_token_id"], config["decoder_start_token_id"], config.get("eos_token_id", 0), pieces["<unk>"]

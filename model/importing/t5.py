@@ -44,11 +44,13 @@ def read_t5(checkpoint: Checkpoint, config: Json, languages: Languages | None, p
         "scaled_embedding": False,
         "scaled_scores": False,
         "scaled_readout": config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True)),
-        "attention_layer": max(0, depth - 2),
+        "attention_layer": 2
+        * depth
+        // 3,  # in t5-small and t5-base, the heads there follow the words best or nearly so
     }
     # The rows after the pieces are sentinels for pre-training. They are not text, so they are left behind.
     pieces = {processor.id_to_piece(row): row for row in range(processor.get_piece_size())}
-    padding = config.get("pad_token_id", 0)
+    padding: int = config.get("pad_token_id", 0)
     specials = padding, config.get("decoder_start_token_id", padding), config.get("eos_token_id", 1), processor.unk_id()
     asking = processor.encode(prefix, out_type=str)
     return Foreign(languages, architecture, (model, model), pieces, specials, asking, lambda our: _name(our, gated))

@@ -1,6 +1,6 @@
 """The shape of a recurrent network, and its five presets."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -9,6 +9,8 @@ Size = Annotated[int, Field(gt=0, le=8192)]
 
 class Architecture(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    family: ClassVar[Literal["recurrent"]] = "recurrent"
 
     embedding_size: Size
     encoder_size: Size  # of one direction

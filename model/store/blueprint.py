@@ -28,6 +28,11 @@ class Blueprint:
     def design(self) -> Design:
         return Design(self.config.architecture, len(self.source), len(self.target), self.config.form is IMPORTED)
 
+    @property
+    def prefix(self) -> list[str]:
+        """The tokens that the network reads before every source."""
+        return [self.source.tokens[token] for token in self.design.prefix]
+
     def files(self) -> dict[str, bytes]:
         return {CONFIG: self.config.model_dump_json(indent=2).encode() + b"\n", **self._vocabulary_files}
 

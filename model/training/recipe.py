@@ -79,12 +79,12 @@ class Recipe(BaseModel):
 
 
 def _transformer(base: TransformerArchitecture, chosen: Settings) -> TransformerArchitecture:
-    """Unless they are given, the other sizes follow as in the paper, and the last layer but one is shown."""
+    """Unless they are given, the other sizes follow as in the paper, and the layer shown is two thirds up."""
     asked = TransformerArchitecture.model_validate(base.model_dump() | {"attention_layer": 0} | chosen)
     following = {
         "head_size": max(1, asked.state_size // asked.heads),
         "feed_forward_size": 4 * asked.state_size,
-        "attention_layer": max(0, asked.decoder_layers - 2),
+        "attention_layer": 2 * asked.decoder_layers // 3,
     }
     return TransformerArchitecture.model_validate(base.model_dump() | following | chosen)
 

@@ -5,6 +5,7 @@ A graph's inputs and outputs are named, and its trace points are outputs.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import onnx_ir as ir
 import torch
@@ -16,13 +17,14 @@ from vitrail.model.engines.compiler.layers import (
     Int8Linear,
     OrderedSoftmax,
     OrderedTotal,
+    StandardisedLinear,
 )
 from vitrail.model.engines.compiler.loops import MarkedLoop
 from vitrail.model.engines.compiler.stacks import deepen
 from vitrail.model.engines.compiler.tracing import Operation, Values, export, serialise
-from vitrail.model.engines.quantisation import is_bounded
+from vitrail.model.engines.quantisation import is_bounded, is_standardised
 from vitrail.model.network.architecture import Architecture
-from vitrail.model.network.design import Design
+from vitrail.model.network.design import AnyArchitecture, Design
 from vitrail.model.network.gru import Loop
 from vitrail.model.network.network import Network
 from vitrail.model.network.swapping import swap_layers
@@ -51,15 +53,21 @@ def export_graphs(design: Design) -> dict[str, bytes]:
 
     # Outputs take memory whether or not they are read, and the encoder's layers have 40 kB or more for each token.
     models["encode_traced"], outputs = models["encode"].clone(), models["encode"].graph.outputs
-    outputs[:] = [value for value in outputs if not (value.name in design.points and ".layers." in value.name)]
+    outputs[:] = [value for value in outputs if not (value.name in design.points and ".layers." in str(value.name))]
     return {name: serialise(model) for name, model in models.items()}
+
+
+def _in_int8(architecture: AnyArchitecture, name: str, layer: nn.Linear) -> Int8Linear:
+    if is_standardised(name, architecture):
+        return StandardisedLinear(layer)
+    return Int8Linear(layer, bounded=is_bounded(name, architecture))
 
 
 def _recurrent(design: Design, architecture: Architecture) -> dict[str, ir.Model]:
     network = Network(design).eval().requires_grad_(False)
     ids = torch.ones(_BATCH, _SOURCE, dtype=torch.long)
     state, encoded = network.encode(ids)
-    swap_layers(network, nn.Linear, lambda name, layer: Int8Linear(layer, bounded=is_bounded(name, architecture)))
+    swap_layers(network, nn.Linear, partial(_in_int8, architecture))
     swap_layers(network, nn.Softmax, lambda *_: OrderedSoftmax())
     swap_layers(network, Loop, lambda *_: MarkedLoop())
 
@@ -93,7 +101,7 @@ def _transformer(design: Design, architecture: TransformerArchitecture) -> dict[
     ids = torch.ones(_BATCH, _SOURCE, dtype=torch.long)
     _, ([source], mask) = network.encode(ids)
     past = Memory(*(each[:, :, :_STEPS] for each in source))
-    swap_layers(network, nn.Linear, lambda _, layer: Int8Linear(layer, bounded=False))
+    swap_layers(network, nn.Linear, partial(_in_int8, architecture))
     swap_layers(network, nn.RMSNorm, lambda _, layer: FusedRMSNorm(layer))
     swap_layers(network, DotProducts, lambda *_: FusedDotProducts())
     swap_layers(network, Total, lambda *_: OrderedTotal())

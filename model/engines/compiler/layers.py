@@ -37,6 +37,17 @@ class Int8Linear(nn.Module):
         )
 
 
+class StandardisedLinear(Int8Linear):
+    """For weights that were rounded after `standardise`."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__(layer, bounded=False)
+        self.centre, self.spread = (nn.Buffer(torch.empty(layer.in_features)) for _ in range(2))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x * self.spread) + (x * self.centre).cumsum(-1)[..., -1:]
+
+
 class OrderedSoftmax(nn.Module):
     """Adds from left to right, so that padding changes no bit. Int8 can turn a last bit into another word."""
 
@@ -67,5 +78,6 @@ class FusedRMSNorm(nn.Module):
         self.weight, self.epsilon = layer.weight, layer.eps
 
     def forward(self, x: Tensor) -> Tensor:
-        attributes = {"axis": -1, "epsilon": self.epsilon}
-        return symbolic("SimplifiedLayerNormalization", [x, self.weight], attributes, dtype=x.dtype, shape=x.shape)
+        return symbolic(
+            "SimplifiedLayerNormalization", [x, self.weight], {"epsilon": self.epsilon}, dtype=x.dtype, shape=x.shape
+        )

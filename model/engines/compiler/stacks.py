@@ -9,6 +9,7 @@ import onnx_ir as ir
 from vitrail.model.engines.compiler.tracing import register_constant
 
 Outputs = dict[str, ir.Value]
+_Copies = dict[ir.Value | None, ir.Value | None]  # what stands in one layer for each value of the first
 
 
 def deepen(graph: ir.Graph, depths: dict[str, int], shown: int) -> None:
@@ -49,9 +50,9 @@ def _repeat(graph: ir.Graph, outputs: Outputs, stack: str, depth: int, shown: in
     inside = {value for node in body for value in node.outputs}
     beyond = [(value, use) for value in inside for use in value.uses() if use.node not in body]
 
-    layers: list[dict[ir.Value | None, ir.Value | None]] = [{value: value for value in inside}]
+    layers: list[_Copies] = [{value: value for value in inside}]
     for index in range(1, depth):
-        copies = {start: layers[-1][end]} if start else {}
+        copies: _Copies = {start: layers[-1][end]} if start else {}
         for value in (*weights, *inputs):
             copies[value] = _declare_like(graph, value, str(value.name).replace(first, f"{stack}.layers.{index}."))
         for node in body:

@@ -58,7 +58,7 @@ class TransformerArchitecture(BaseModel):
         return True
 
 
-# The paper's network at a size for a CPU. With the norm first, it needs no long warm-up (Xiong et al. 2020).
+# The paper's network at a size for a CPU. With the norm first, it needs no long warm-up.
 PRESET = TransformerArchitecture(
     state_size=256,
     heads=4,
@@ -67,5 +67,5 @@ PRESET = TransformerArchitecture(
     encoder_layers=4,
     decoder_layers=3,
     norm_first=True,
-    attention_layer=1,
+    attention_layer=2,
 )

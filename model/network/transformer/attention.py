@@ -61,7 +61,7 @@ class Attention(Sublayer):
         return self.mix(heads), weights
 
     def _by_head(self, x: Stream) -> ByHead:
-        return x.unflatten(2, (self.architecture.heads, self.architecture.head_size)).transpose(1, 2)
+        return torch.unflatten(x, 2, (self.architecture.heads, self.architecture.head_size)).transpose(1, 2)
 
 
 class SelfAttention(Attention):

@@ -64,8 +64,9 @@ class Stack(nn.Module):
     def place(self, x: Stream, positions: Tensor, keys: Tensor, probe: Probe) -> tuple[Stream, Scores | None]:
         """The start of the residual stream, and any bias for the scores of these positions against those keys."""
         if self.distances is None:
-            x = x + sinusoids(positions, self.architecture.state_size)
-        bias = None if self.distances is None else self.distances(keys - positions[:, None])
+            x, bias = x + sinusoids(positions, self.architecture.state_size), None
+        else:
+            bias = self.distances(keys - positions[:, None])
         return self.dropout(probe(f"{self.name}.input", x)), bias
 
 
