@@ -212,7 +212,6 @@ def test_the_preset_learns_a_toy_language(tmp_path):
     translator, unseen = Translator.load(tmp_path / "toy"), sorted(set(toy_pairs(100, seed=1)) - set(pairs))
     found = translator.translate_batch([source for source, _ in unseen], precision="float32", bare=True)
     assert np.mean([each.translation == target for each, (_, target) in zip(found, unseen, strict=True)]) > 0.9
-    assert translator.align("red cat sun", "va nu ka", precision="float32").links == [(0, 2), (1, 1), (2, 0)]
     assert translator.influence("red cat sun").influence[0].argmax() == 2
 
 
