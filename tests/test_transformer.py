@@ -177,6 +177,17 @@ def test_an_edit_changes_its_own_head_and_position_and_then_the_output(t5, point
     assert not np.allclose(changed["output.logits"], plain["output.logits"], atol=1e-4)
 
 
+def test_setting_a_point_of_any_shape_to_its_own_value_changes_nothing(t5):
+    plain = edited(t5, "")
+    one_of_each = {point.axes: point for point in t5.model.points.values() if point.name != "attention.weights"}
+    for point in one_of_each.values():
+        name = point.name
+        own, edit = plain[name][1], {"head": 1} if point.axes[0] == "head" else {"step": 1}
+        value = own[:, :2] if "target" in point.axes else own
+        changed = edited(t5, name, op="set", value=value.tolist(), **edit)
+        np.testing.assert_allclose(changed["output.logits"], plain["output.logits"], atol=1e-4, err_msg=name)
+
+
 @pytest.mark.parametrize(
     ("point", "edit", "cause"),
     [
