@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vitrail.model.network.architecture import Architecture
+from vitrail.model.network.design import AnyArchitecture
 
 LEVELS = 127
 TINY = 1e-12  # keeps a row of zeros from being divided by zero
@@ -27,6 +28,25 @@ def quantise(weight: NDArray[np.floating]) -> tuple[NDArray[np.int8], NDArray[np
     return integers, scale
 
 
-def is_bounded(layer: str, architecture: Architecture) -> bool:
+def is_bounded(layer: str, architecture: AnyArchitecture) -> bool:
     """Whether a linear layer reads a GRU's state. That lies within [-1, 1], so it need not be measured."""
+    if not isinstance(architecture, Architecture):
+        return False
     return layer.endswith((".state", ".query")) or (layer == "decoder.readout" and architecture.readout == "tanh")
+
+
+def standardise(weight: NDArray[np.floating]) -> tuple[NDArray[np.floating], ...]:
+    """Columns with a mean of 0 and a spread of 1, and the centre and the spread that each had.
+
+    A few units of T5's readout are many times larger than the rest, and every token weighs them almost alike: they are
+    its bias. They would use up the 8 bits. Scaled by their columns' spread, they are as small as their effect.
+    """
+    centre = weight.mean(0, dtype=np.float64).astype(np.float32)
+    standard = weight - centre
+    spread = np.sqrt(np.einsum("rc,rc->c", standard, standard) / len(weight)) + np.float32(TINY)
+    standard /= spread
+    return standard, centre, spread
+
+
+def is_standardised(layer: str, architecture: AnyArchitecture) -> bool:
+    return layer == "decoder.output" and not isinstance(architecture, Architecture)

@@ -36,7 +36,7 @@ class Model:
             config.placeholders,
             config.within_lexicon,
         )
-        self.aligner = Aligner(blueprint.design, folder.aligner())
+        self.aligner = Aligner(blueprint.design, folder.aligner(blueprint.design))
         self._compiled: CompiledEngine | None = None
         self._reference: ReferenceEngine | None = None
         self._compiling, self._building = threading.Lock(), threading.Lock()

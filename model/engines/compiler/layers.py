@@ -37,9 +37,47 @@ class Int8Linear(nn.Module):
         )
 
 
+class StandardisedLinear(Int8Linear):
+    """For weights that were rounded after `standardise`."""
+
+    def __init__(self, layer: nn.Linear) -> None:
+        super().__init__(layer, bounded=False)
+        self.centre, self.spread = (nn.Buffer(torch.empty(layer.in_features)) for _ in range(2))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x * self.spread) + (x * self.centre).cumsum(-1)[..., -1:]
+
+
 class OrderedSoftmax(nn.Module):
     """Adds from left to right, so that padding changes no bit. Int8 can turn a last bit into another word."""
 
     def forward(self, scores: Tensor) -> Tensor:
         raised = (scores - scores.amax(-1, keepdim=True)).exp()
-        return raised / raised.cumsum(-1)[:, -1:]
+        return raised / raised.cumsum(-1)[..., -1:]
+
+
+class OrderedTotal(nn.Module):
+    def forward(self, x: Tensor, axis: int) -> Tensor:
+        return x.cumsum(axis).narrow(axis, -1, 1)
+
+
+class FusedDotProducts(nn.Module):
+    def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        shape = [*queries.shape[:-1], keys.shape[-2]]
+        return symbolic(
+            "com.microsoft::FusedMatMul", [queries, keys], {"transB": 1}, dtype=torch.float32, shape=shape, version=1
+        )
+
+
+class FusedRMSNorm(nn.Module):
+    """One operation, which takes each row by itself. The order of a plain mean's terms follows the row's address."""
+
+    def __init__(self, layer: nn.RMSNorm) -> None:
+        super().__init__()
+        assert layer.eps is not None
+        self.weight, self.epsilon = layer.weight, layer.eps
+
+    def forward(self, x: Tensor) -> Tensor:
+        return symbolic(
+            "SimplifiedLayerNormalization", [x, self.weight], {"epsilon": self.epsilon}, dtype=x.dtype, shape=x.shape
+        )
