@@ -5,9 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.support import CASES
 from tests.test_syntax import SPANS
+from vitrail.model import Translator
 from vitrail.model.errors import InputError
-from vitrail.model.text.checks import find_faults
+from vitrail.model.text.checks import Faults, find_faults
 from vitrail.model.text.detection import is_translated
 from vitrail.model.text.finishing import finish
 from vitrail.model.text.glossary import Glossary
@@ -242,3 +244,25 @@ def test_normalising_twice_changes_nothing_and_letters_map_back(text, form):
 def test_a_lone_surrogate_is_named(translator):
     with pytest.raises(InputError, match="lone surrogate at 3"):
         translator.translate("abc\ud800")
+
+
+@pytest.mark.parametrize(
+    ("written", "expected", "is_lost"),
+    [
+        ("\ufffdcoutez mon c\ufffdur na\ufffdf.", "Écoutez mon cœur naïf.", False),
+        ("\ufffd l'\ufffduvre, Zo\ufffd !", "À l'œuvre, Zoë !", False),
+        ("Il dit «\xa0xq\ufffdz\xa0».", 'Il dit "xqz".', True),
+    ],
+)
+def test_a_letter_that_a_model_cannot_write_is_filled_in_or_reported(translator, written, expected, is_lost):
+    [read] = translator.model.reader.sources("Listen, Zoë.", Glossary({}))
+    output = finish(read, written, lambda span: (0, 0), habits("fr"), Faults())
+    assert (output.text.text, bool(output.repairs)) == (expected, is_lost)
+
+
+def test_what_a_model_cannot_read_is_folded_or_copied():
+    translator = Translator.load(CASES / "format-1-imported")
+    [read] = translator.model.reader.sources("A naïve man left Łódź with ₹5.", Glossary({}))
+    assert translator.model.blueprint.source.cannot_spell("ïŁ₹") == [(0, 3)]
+    assert "naive" in read.text.text
+    assert {"Łódź", "5 ₹"} <= {guard.rendering for guard in read.hidden.values()}

@@ -41,7 +41,7 @@ class Faults:
 
 
 def find_faults(reader: Reader, source: Source, written: str) -> Faults:
-    read, faults = source.text.text, Faults()
+    read, faults, written = source.text.text, Faults(), written.replace("’", "'")
     faults.is_empty = not LETTER.search(written) and bool(LETTER.search(read)) and not _is_all_values(source, written)
     faults.has_misplaced = _has_misplaced(source, written)
     loops = find_loops(read, written)

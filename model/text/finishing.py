@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 
 import regex
 
+from vitrail.model.text.alphabet import fill_gaps
 from vitrail.model.text.checks import PLACEHOLDER, Faults, positional
 from vitrail.model.text.guards import Guard
+from vitrail.model.text.imported import UNKNOWN_LETTER
 from vitrail.model.text.languages.language import Language
+from vitrail.model.text.normalise import normalise
 from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 from vitrail.model.text.segments import Source
 
@@ -18,6 +21,7 @@ _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
 _WORD = regex.compile(r"[\w-]+")
 _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
+_LOST_LETTER = "left out a character that the model cannot write"
 _CLOSING = regex.compile(r" ?[.,;:!?]*\Z")
 
 
@@ -30,7 +34,9 @@ class Output:
 
 def finish(source: Source, written: str, partner: Partner, language: Language, faults: Faults | None) -> Output:
     """Without `faults`, nothing is repaired."""
-    text, repairs = Rewrite(written), list[str]()
+    text = Rewrite(written).replace(fill_gaps(written, source.segment.text, language))  # no span moves
+    lost = [_LOST_LETTER] * (UNKNOWN_LETTER in text.text)
+    repairs: list[str] = []
     if faults is None:
         text = text.sub(_UNPRINTABLE, " ")
     else:
@@ -48,7 +54,7 @@ def finish(source: Source, written: str, partner: Partner, language: Language, f
     if guards and guards[0].reading and guards[0].start == 0 and source.segment.text[0].isupper():  # Seventy came.
         final = final.replace([(0, 1, final.text[:1].upper())])
     last_pass = Rewrite(final.text, final.passes[len(text.passes) :])
-    return Output(final, repairs, [last_pass.from_original(match.span()) for match in found])
+    return Output(final, repairs + lost, [last_pass.from_original(match.span()) for match in found])
 
 
 def _mend(
@@ -67,7 +73,7 @@ def _mend(
     else:
         text = text.replace(sorted(replacement for replacement, _ in faults.mends))
         repairs += dict.fromkeys(name for _, name in faults.mends if name)
-    text = text.sub(_UNPRINTABLE, " ")
+    text = normalise(text, "pieces", language.code)
     mend("removed a repeated placeholder", _strays(source, text.text))
     for placeholder, guard in source.hidden.items():
         if placeholder not in text.text:

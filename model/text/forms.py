@@ -20,6 +20,7 @@ class TextForm(ABC):
     files: ClassVar[tuple[str, ...]]  # in a model's folder: one if both languages share it, or one for each
     vocabulary_kind: ClassVar[type[Pieces | ImportedPieces | Words]]
     spells_anything: ClassVar[bool]  # so it can learn to copy, and its translations can be guarded and repaired
+    lacks_characters: ClassVar[bool] = False  # all the same, and needs help with them
     padding_ends: ClassVar[bool]  # whether writing the padding token ends a translation
     references: ClassVar[str]  # what its translations are scored against
 
@@ -61,6 +62,7 @@ class _InImportedPieces(_InPieces):
     """Text is prepared as for our own pieces. The two languages share their ids, but each is cut in its own way."""
 
     files, vocabulary_kind = ("source.pieces.json", "target.pieces.json"), ImportedPieces
+    lacks_characters = True
 
 
 class _InWords(TextForm):

@@ -1,11 +1,12 @@
 """From a text to what the network reads: segments, and each segment's token ids."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import regex
 
+from vitrail.model.text.alphabet import as_spellable, hide_unspellable
 from vitrail.model.text.casing import Casing, ordinary_case
 from vitrail.model.text.detection import is_translated
 from vitrail.model.text.forms import TextForm
@@ -141,6 +142,7 @@ class Reader:
                 text = text.replace([(*marks.span("opening"), ""), (*marks.span("closing"), "")])
             names = [text.from_original((guard.start, guard.end)) for guard in segment.guards if guard.kind == "name"]
             text, casing = ordinary_case(text, self.source_language, names)
+            text = as_spellable(text, self.vocabulary)
         return Source(segment, text, [*self.vocabulary.encode(text.text), END], hidden, casing, enclosure)
 
     def halves(self, segment: Segment, *, between_clauses: bool = False) -> list[Source]:
@@ -165,8 +167,12 @@ class Reader:
         return guard_line(line, glossary, languages, latin=self._reads_latin) if self.form.spells_anything else []
 
     def _with_names(self, segment: Segment, prose: Rewrite) -> Segment:
-        names = guard_names(prose, self.source_language) if self.form.spells_anything else []
-        return replace(segment, guards=without_overlaps(segment.guards, names)) if names else segment
+        if not self.form.spells_anything:
+            return segment
+        guards = without_overlaps(segment.guards, guard_names(prose, self.source_language))
+        if self.form.lacks_characters:
+            guards = hide_unspellable(segment.text, guards, self.vocabulary, self.source_language)
+        return Segment(segment.start, segment.text, guards)
 
     def _is_translated(self, sentence: Segment, prose: Rewrite) -> bool:
         has_terms = any(guard.kind == "term" for guard in sentence.guards)
