@@ -41,7 +41,7 @@ def finish(source: Source, written: str, partner: Partner, language: Language, f
         text = text.sub(_UNPRINTABLE, " ")
     else:
         text, repairs = _mend(source, text, partner, language, faults)
-    text = _restore_case(source, text, partner)
+    text = _restore_case(source, text, partner, language)
     if any(source.enclosure):
         text = text.replace([(0, 0, source.enclosure[0]), (len(text.text), len(text.text), source.enclosure[1])])
 
@@ -143,12 +143,20 @@ def _match_closing(source: Source, text: Rewrite, language: Language) -> Rewrite
     return text
 
 
-def _restore_case(source: Source, text: Rewrite, partner: Partner) -> Rewrite:
+def _restore_case(source: Source, text: Rewrite, partner: Partner, language: Language) -> Rewrite:
     casing = source.casing
     if casing.style == "capitals":
         return text.sub(_WORD, str.upper)
     if casing.style == "title" and (first := _WORD.search(text.text)) and first[0].islower():
         return text.replace([(first.start(), first.start() + 1, first[0][0].upper())])
+    # The second half of a sentence does not begin another.
+    if (
+        source.segment.text[0].islower()
+        and (first := _WORD.match(text.text))
+        and first[0].istitle()
+        and first[0].lower() in language.function_words
+    ):
+        text = text.replace([(0, 1, first[0][0].lower())])
     stressed = [text.from_original(partner(span)) for span in casing.stressed]
     return text.replace(
         (*word.span(), word[0].upper())

@@ -16,11 +16,23 @@ _NUMBER = r"""(?: zéro|une?|deux|trois|quatre|cinq|six|(?<!\d\ )sept|huit|neuf|
     | (?:un|deux|trois|quatr|cinqu|six|sept|huit|neuv|dix|\w{2,6}z|vingt|\w{2,7}nt|mill)ièmes? )\b"""
 _IDIOM = regex.compile(
     r"""\b(?: (?P<noon>(?<!-)[Mm]idi) | (?P<midnight>[Mm]inuit)
+        | (?P<about>diz|douz|quinz|vingt|trent|quarant|cinquant|soixant|cent)aine
         | (?P<second>seconde?s?) | (?P<third>tiers|tierces?) | (?P<fourth>quarts?)
         | (?:années\ |(?<=années\ \d+(?:\ et\ |-|\ à\ ))) (?P<decade>(?:1\d|20)?\d0)
         | (?P<tens>X{0,3}+) (?P<ones>I[XV]|V?I{0,3}) (?<=[XVI]) (?:e|er|ème) )\b""",
     regex.VERBOSE,
 )
+_ABOUT = {
+    "diz": 10,
+    "douz": 12,
+    "quinz": 15,
+    "vingt": 20,
+    "trent": 30,
+    "quarant": 40,
+    "cinquant": 50,
+    "soixant": 60,
+    "cent": 100,
+}
 _ROMAN = ["", "I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX"]
 _PREFIX = regex.compile(
     r"(?:anti|auto|bio|co|cyber|dé|éco|hyper|inter|intra|micro|mini|multi|néo|non|post|pré|re|ré|sub|super|sur|télé|ultra)(\w{5,})"
@@ -197,6 +209,8 @@ class French(Language):
                     else {Value.of("amount", 12)},
                     is_firm=False,
                 )
+            elif match["about"]:
+                yield Reading(*match.span(), Value.of("amount", _ABOUT[match["about"]]), is_firm=False, is_spelt=True)
             elif match["tens"] is None:
                 number = 2 if match["second"] else 3 if match["third"] else 4
                 yield Reading(*match.span(), Value.of("ordinal", number), is_firm=False, is_spelt=True)

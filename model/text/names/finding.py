@@ -31,7 +31,8 @@ def _name_at(run: list[Word], place: int) -> int:
         or (word.is_first and lower in language.function_words)
     ):
         return 0
-    if length := person_at(run, place) or _known_phrase(words):
+    phrase = _known_phrase(words)
+    if length := (phrase if phrase < 0 else person_at(run, place) or phrase):
         return length
     if len(words) > 1 and word.text in language.name_openings and words[1].is_name:  # San Rafael
         return 2
@@ -49,7 +50,9 @@ def _known_phrase(words: list[Word]) -> int:
             word.is_name or word.text in language.descriptions for word in after
         ):
             return length
-        if phrase in language.lexicon.translated and words[length - 1].is_translated:  # New Zealand
+        if (
+            phrase in language.lexicon.translated and words[length - 1].is_translated
+        ):  # New Zealand, Christopher Columbus
             return -length
     return 0
 

@@ -69,7 +69,10 @@ class Word:
         if text[:-1].isupper() and text[-1] == "s":  # NGOs are things, and a translation has its own letters for them
             return False
         parts = text.split("-")
-        return not any(len(part) < 2 or language.is_word(part) or part in language.lexicon.translated for part in parts)
+        is_translated = any(
+            form in language.lexicon.translated for part in parts for form in (part, part.removesuffix("s"))
+        )
+        return not (is_translated or any(len(part) < 2 or language.is_word(part) for part in parts))
 
 
 def capitalised_runs(sentence: str, language: Language, *, is_headline: bool) -> Iterator[list[Word]]:
