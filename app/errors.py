@@ -11,10 +11,10 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from vitrail.app.limits import RETRY_AFTER_SECONDS
-from vitrail.model.errors import BusyError, ModelError, TooLargeError, VitrailError
+from vitrail.model.errors import BusyError, ModelError, TooLargeError, UnknownMemoryError, VitrailError
 
 LIBRETRANSLATE = "/libretranslate"
-_STATUS = {TooLargeError: 413, ModelError: 404, BusyError: 503}
+_STATUS = {TooLargeError: 413, ModelError: 404, UnknownMemoryError: 404, BusyError: 503}
 _CLIENT_LEFT = 499
 
 

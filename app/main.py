@@ -11,7 +11,7 @@ from fastapi.middleware.gzip import GZipMiddleware
 
 from vitrail.app.errors import explain_errors
 from vitrail.app.gate import Gate
-from vitrail.app.routes import inspection, libretranslate, models, operations, pages, translation
+from vitrail.app.routes import inspection, libretranslate, memories, models, operations, pages, translation
 from vitrail.app.service import Service
 from vitrail.app.settings import Settings
 from vitrail.model.machine import keep_freed_memory
@@ -55,7 +55,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (translation, inspection, models, libretranslate, operations, pages):
+    for routes in (translation, inspection, models, memories, libretranslate, operations, pages):
         app.include_router(routes.router)
     explain_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=16_000, compresslevel=1)

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from vitrail.app import limits
 from vitrail.app.catalogue import Catalogue
+from vitrail.app.memories import MemoryFolder
 from vitrail.app.settings import Settings
 from vitrail.model.errors import TooLargeError
 from vitrail.model.machine import cpu_count
@@ -29,6 +30,7 @@ class Service:
         self.settings = settings
         self.scheduler = Scheduler(max(1, cpu_count() // settings.workers), limits.MAX_WAITING_TOKENS)
         self.catalogue = Catalogue(settings.models, settings.default_model, self.scheduler, settings.device)
+        self.memories = MemoryFolder(settings.memories)
         self._heavy_work = CapacityLimiter(2)
         self._just_checked: dict[str | None, Translator] = {}
 

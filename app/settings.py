@@ -12,6 +12,8 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=0, le=65535)
     models: DirectoryPath | None = None
+    memories: DirectoryPath | None = None
+    libretranslate_memory: str | None = None
     default_model: str = "en-fr"
     device: Literal["cpu", "cuda"] = "cpu"
     workers: int = Field(1, ge=1)

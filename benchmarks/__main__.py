@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.fairness import crowded, fairness
 from benchmarks.growth import growth
 from benchmarks.inputs import Inputs
+from benchmarks.memory import memory, million
 from benchmarks.service import page, service, soak, workers
 from benchmarks.side_by_side import batch, beam, imported, single, training
 from benchmarks.stream import stream
@@ -14,7 +15,7 @@ from benchmarks.variants import handling, precisions
 from vitrail.model.machine import keep_freed_memory
 
 _BESIDE_PEERS = batch, single, beam, training, imported
-_ALONE = service, workers, fairness, crowded, precisions, handling, page, growth, soak, stream
+_ALONE = service, workers, fairness, crowded, precisions, handling, page, growth, soak, stream, memory, million
 PARTS = {part.__name__: part for part in (*_BESIDE_PEERS, *_ALONE)}
 
 parser = argparse.ArgumentParser(description=__doc__)

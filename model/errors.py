@@ -25,6 +25,10 @@ class ModelError(VitrailError):
     """A model is unknown, or its folder is incomplete, damaged or inconsistent."""
 
 
+class UnknownMemoryError(VitrailError):
+    """No served memory has that name."""
+
+
 class CorpusError(VitrailError):
     """A corpus or glossary cannot be read without guessing."""
 

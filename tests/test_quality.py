@@ -10,6 +10,7 @@ import sacrebleu
 
 from tests.support import CASES, ROOT, SHARED, linked, needs_shared, vitrail
 from vitrail.model import Translator
+from vitrail.model.memory import memory
 from vitrail.model.pipeline import translator as translator_module
 from vitrail.model.store.folder import SHIPPED, folders_in
 from vitrail.model.text import normalise
@@ -200,9 +201,10 @@ def test_the_readmes_call_gives_the_readmes_reply(client):
 
 
 def test_the_examples_in_docstrings_and_docs_run():
-    results = [doctest.testmod(module) for module in (translator_module, normalise)]
+    results = [doctest.testmod(module) for module in (translator_module, normalise, memory)]
     results += [
-        doctest.testfile(str(ROOT / "docs" / page), False, encoding="utf-8") for page in ("python.md", "network.md")
+        doctest.testfile(str(ROOT / "docs" / page), False, encoding="utf-8")
+        for page in ("python.md", "network.md", "memory.md")
     ]
     assert all(result.attempted and not result.failed for result in results)
 

@@ -117,6 +117,7 @@ def test_a_cut_translation_says_so(translator):
         ("Take {a}.", "Prends.", "Prends {a}."),
         ("{a} left.", "est parti.", "{a} est parti."),
         ("Take {a} now.", "Prends\ue000vite.", "Prends {a} vite."),
+        ("Take {a}, now.", "Prends \ue000 , vite.", "Prends {a}, vite."),
         ("zorble", "...", "zorble"),
         ("the end", "la\nfin.", "la fin"),
     ],

@@ -15,7 +15,7 @@ from vitrail.model.pipeline.options import Options, TraceOptions
 def test_each_option_is_a_keyword_with_the_same_default(method, kind):
     parameters = inspect.signature(getattr(Translator, method)).parameters.values()
     defaults = {each.name: each.default for each in parameters if each.kind == each.KEYWORD_ONLY}
-    assert defaults.keys() == kind.model_fields.keys()
+    assert defaults.keys() == {*kind.model_fields, "memory"}
     assert kind(**{name: value for name, value in defaults.items() if value and name != "output"}) == kind()
 
 

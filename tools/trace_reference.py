@@ -2,11 +2,12 @@
 
 import re
 
+from vitrail.model.memory.points import memory_points
 from vitrail.model.network.design import ALL_PRESETS, Design
 
 _INTRODUCTION = """# Trace points
 
-`make docs` writes this page from the registry, the two `points.py` in `model/network/`.
+`make docs` writes this page from the registry, each `points.py` in `model/`.
 `GET /trace/points?model=` gives the same for any served model.
 `N` is a layer, counted from 0, and `DIRECTION` is `forward` or `backward`.
 Every `W` and `U` also adds its bias, where it has one. **Bold** points are in a default trace.
@@ -16,10 +17,11 @@ Every `W` and `U` also adds its bias, where it has one. **Bold** points are in a
 
 def reference() -> str:
     lines = [_INTRODUCTION]
-    for preset, architecture in ALL_PRESETS.items():
+    registries = {preset: Design(architecture, 0, 0).points for preset, architecture in ALL_PRESETS.items()}
+    for preset, points in (registries | {"With a memory": memory_points(0)}).items():
         lines += [f"## {preset}", "", "| Point | Axes | Formula | Meaning |", "|---|---|---|---|"]
         rows: dict[str, str] = {}
-        for point in Design(architecture, 0, 0).points.values():
+        for point in points.values():
             name = point.name if point.name == "encoder.layers.0.input" else re.sub(r"\.\d+\.", ".N.", point.name)
             name = re.sub(r"(forward|backward)(?!\.state)", "DIRECTION", name)
             label = f"**`{name}`**" if point.default else f"`{name}`"

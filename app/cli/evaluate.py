@@ -1,6 +1,5 @@
 """vitrail evaluate"""
 
-import csv
 import json
 import sys
 from pathlib import Path
@@ -8,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from vitrail.app.cli.options import BareOption, BeamOption, DeviceOption, PrecisionOption, load
+from vitrail.app.cli.options import BareOption, BeamOption, DeviceOption, MemoryOption, PrecisionOption, load
+from vitrail.app.cli.tables import write_rows
 from vitrail.model.errors import CorpusError, InputError
 from vitrail.model.store.inputs import is_same_file, protect
 
@@ -26,6 +26,7 @@ def evaluate(
     beam: BeamOption = 1,
     precision: PrecisionOption = None,
     bare: BareOption = False,
+    memory: MemoryOption = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     segments: Annotated[
         Path | None, Option(metavar="FILE", help="Every sentence, worst first: .tsv, .csv or .jsonl.")
@@ -48,6 +49,8 @@ def evaluate(
             raise InputError(
                 "--gold cannot go with --segments or --plot." if gold else f"There is no folder {path.parent}."
             )
+    if memory and (gold or save):
+        raise InputError("--memory cannot go with --gold or --save, which are about a model alone.")
     if plot and plot.suffix.lower() not in (".svg", ".png", ".pdf"):
         raise InputError("--plot needs a file that ends in .svg, .png or .pdf.")
     if segments and plot and is_same_file(segments, plot):
@@ -70,15 +73,18 @@ def evaluate(
         languages = {translator.model.config.languages for translator in translators}
         if len(languages) > 1:
             raise InputError("The models translate different languages, so one corpus cannot score them all.")
-        opened = open_corpus(corpus, languages.pop())
-        protect(opened.paths, outputs=outputs)
+        opened, *remembered = (open_corpus(each, *languages) for each in filter(None, (corpus, memory)))
+        protect((path for each in (opened, *remembered) for path in each.paths), outputs=outputs)
         name, pairs = opened.name, list(opened.pairs)
         if not any(all(map(str.strip, pair)) for pair in pairs):
             raise CorpusError(f"{name} has no pairs with text on both sides.")
-        systems = [scores.System.run(each, pairs, beam=beam, precision=precision, bare=bare) for each in translators]
+        memories = [None, translators[0].open_memory(memory)] if memory else [None]
+        options = {"beam": beam, "precision": precision, "bare": bare}
+        systems = [scores.System.run(each, pairs, past, **options) for each in translators for past in memories]
         reports = scores.score(systems)
         if segments:
-            _write_segments(segments, [row for system in systems for row in scores.segments(system)])
+            rows = [row for system in systems for row in scores.segments(system)]
+            write_rows(segments, list(rows[0]), rows)
         if plot:
             from vitrail.model.evaluation.plots import draw_by_length, figure
 
@@ -114,6 +120,10 @@ def _table(reports: list[Json]) -> str:
     for report in reports:
         lines.append(f"{report['model']}: BLEU {report['bleu']:.2f}  chrF {report['chrf']:.2f}")
         lines.append(f"  {report['precision']}, beam {report['beam']}; references: {report['references']}")
+        if "in_memory" in report:
+            lines.append(
+                f"  sources that are in the memory already: {report['in_memory']:,} of {report['sentences']:,}"
+            )
         if test := report.get("paired_test"):
             lines.append(
                 "  against {against}, by paired bootstrap: p = {bleu_p} (BLEU), {chrf_p} (chrF)".format(**test)
@@ -126,21 +136,3 @@ def _table(reports: list[Json]) -> str:
         ]
     signed = next((report["paired_test"] for report in reports if "paired_test" in report), reports[0])
     return "\n".join([*lines, f"BLEU|{signed['bleu_signature']}", f"chrF2|{signed['chrf_signature']}"])
-
-
-def _write_segments(path: Path, rows: list[Json]) -> None:
-    suffix = path.suffix.lower()
-    with path.open("w", encoding="utf-8-sig" if suffix == ".csv" else "utf-8", newline="") as file:
-        if suffix in (".jsonl", ".json"):
-            file.writelines(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-        else:
-            writer = csv.writer(file, delimiter="," if suffix == ".csv" else "\t", lineterminator="\n")
-            writer.writerows([rows[0], *([_inert(cell) for cell in row.values()] for row in rows)])
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if not isinstance(cell, str):
-        return cell
-    text = " ".join(cell.split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

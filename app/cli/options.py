@@ -15,6 +15,9 @@ PrecisionOption = Annotated[
     Literal["int8", "float32"] | None, Option("--precision", help="By default int8, but float32 for tutorial models.")
 ]
 DeviceOption = Annotated[Literal["cpu", "cuda"], Option("--device", help="CUDA computes in float32.")]
+MemoryOption = Annotated[
+    str | None, Option("--memory", metavar="FILE", help="Past translations to follow: TMX, TSV, CSV, or a.en,a.fr.")
+]
 BareOption = Annotated[bool, Option("--bare", help="Give the network each line as one sentence, with no guards.")]
 
 

@@ -21,6 +21,10 @@ def serve(
     host: Annotated[str | None, Option(help="By default 127.0.0.1, so only this machine can connect.")] = None,
     port: Annotated[int | None, Option(help="By default 8000.")] = None,
     models: Annotated[Path | None, Option(metavar="DIR", help="Also serve each model folder in DIR.")] = None,
+    memories: Annotated[Path | None, Option(metavar="DIR", help="Serve each file in DIR as a memory.")] = None,
+    libretranslate_memory: Annotated[
+        str | None, Option(metavar="NAME", help="The memory for LibreTranslate clients.")
+    ] = None,
     default_model: Annotated[str | None, Option(metavar="NAME", help="By default en-fr.")] = None,
     device: Annotated[Literal["cpu", "cuda"] | None, Option(help="By default cpu. CUDA computes in float32.")] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes; they share out the CPUs.")] = None,
@@ -36,6 +40,7 @@ def serve(
     import uvicorn
     from pydantic import ValidationError
 
+    from vitrail.app.memories import MemoryFolder
     from vitrail.app.protocol import LimitedHead
     from vitrail.app.settings import Settings
 
@@ -44,6 +49,8 @@ def serve(
     except ValidationError as error:
         raise InputError(f"Invalid setting: {first_problem(error)}.") from None
     _check_address(settings.host, settings.port)
+    if settings.libretranslate_memory:
+        MemoryFolder(settings.memories).find(settings.libretranslate_memory)
     # Uvicorn's access log would hold query strings. Idle connections outlast a proxy's, so that it closes first.
     server: dict[str, Any] = {"host": settings.host, "port": settings.port, "access_log": False, "ws": "none"}
     server |= {"timeout_keep_alive": 75, "http": LimitedHead, "proxy_headers": False}

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vitrail.app.cli.options import BeamOption, ModelOption, PrecisionOption, load
+from vitrail.app.cli.options import BeamOption, MemoryOption, ModelOption, PrecisionOption, load
 from vitrail.model.errors import InputError
 from vitrail.model.network.points import ATTENTION
 from vitrail.model.store.inputs import protect
@@ -20,6 +20,7 @@ def trace(
     beam: BeamOption = 1,
     target: Annotated[str | None, Option(metavar="TEXT", help="Force this translation, and score it.")] = None,
     points: Annotated[str | None, Option(help="Names or globs, with commas between; '*' is everything.")] = None,
+    memory: MemoryOption = None,
     precision: PrecisionOption = None,
     as_json: Annotated[bool, Option("--json", help="Print what GET /trace returns.")] = False,
     svg: Annotated[Path | None, Option(metavar="FILE", help="Save the attention heat map.")] = None,
@@ -39,13 +40,13 @@ def trace(
     if ATTENTION in translator.model.points:
         story += translator.model.points[ATTENTION].inputs  # of a Transformer, the heads that it averages
     chosen = [name.strip() for name in points.split(",")] if points else None if as_json else story
-    result = translator.trace(text, beam=beam, target=target, points=chosen, precision=precision)
+    result = translator.trace(text, beam=beam, target=target, points=chosen, precision=precision, memory=memory)
     if svg:
         svg.write_text(result.heat_map(text), encoding="utf-8")
     if as_json:
         sys.stdout.buffer.write(result.to_json() + b"\n")
     else:
-        tell_trace(text, result, translator.model.points, translator.model.blueprint.prefix)
+        tell_trace(text, result, translator.model.points_with_memory, translator.model.blueprint.prefix)
 
 
 def walkthrough(plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False) -> None:

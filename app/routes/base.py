@@ -13,6 +13,7 @@ from vitrail.app.service import require_key
 from vitrail.model.pipeline.results import to_json
 
 ModelName = Annotated[str | None, Field(max_length=300, description="A name from /models, or NAME@EPOCH.")]
+MemoryName = Annotated[str | None, Field(max_length=300, description="A name from /memories.")]
 
 
 def json_reply(value: object) -> Response:

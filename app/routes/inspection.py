@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from fastapi import Query, Request, Response
 from pydantic import ConfigDict, Field
 
-from vitrail.app.routes.base import ModelName, api_router, json_reply
+from vitrail.app.routes.base import MemoryName, ModelName, api_router, json_reply
 from vitrail.app.routes.translation import translate_texts
 from vitrail.app.service import Served
 from vitrail.model.checking import Checked, checked
@@ -23,6 +23,7 @@ _OR_NPZ: dict[int | str, dict[str, Any]] = {200: {"content": {_NPZ: {}}}}
 class TraceQuery(Checked):
     text: str = Field(examples=["I am cold."])
     model: ModelName = None
+    memory: MemoryName = None
     precision: Precision | None = None
     beam: Beam = 1
     target: Sentence | None = None
@@ -43,6 +44,7 @@ class TraceRequest(TraceOptions):
 
     text: str
     model: ModelName = None
+    memory: MemoryName = None
 
 
 class AlignRequest(Checked):
@@ -80,13 +82,14 @@ async def trace(body: TraceRequest, request: Request) -> Response:
             return json_reply(results[0].fields())
         return Response(results[0].to_npz(), 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ)
 
-    return await translate_texts(request, body.model, [body.text], body, render)
+    return await translate_texts(request, body.model, body.memory, [body.text], body, render)
 
 
 @router.get("/trace/points", response_model=list[Point])
-def trace_points(service: Served, model: str | None = None) -> Response:
-    """Every value that can be traced or edited, in the order in which the network makes them."""
-    return json_reply(list(service.catalogue.load(model).model.points.values()))
+def trace_points(service: Served, model: str | None = None, with_memory: bool = False) -> Response:
+    """Every value that can be traced or edited, in the order in which they are made. A memory's cannot be edited."""
+    loaded = service.catalogue.load(model).model
+    return json_reply(list((loaded.points_with_memory if with_memory else loaded.points).values()))
 
 
 @router.post("/align", response_model=WordAlignment)

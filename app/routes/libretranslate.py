@@ -106,7 +106,12 @@ async def translate(request: Request, service: Served) -> Response:
     for source in dict.fromkeys(each for each in sources if (each, target) in pairs):
         places = [place for place, each in enumerate(sources) if each == source]
         results = await translate_texts(
-            request, pairs[source, target], [texts[place] for place in places], options, _render
+            request,
+            pairs[source, target],
+            service.settings.libretranslate_memory,
+            [texts[place] for place in places],
+            options,
+            _render,
         )
         for place, result in zip(places, results, strict=True):
             columns["translatedText"][place], alternatives[place] = result

@@ -32,6 +32,12 @@ class File:
         name = PurePath((self.member or self.path.name).lower())
         return PurePath(name.stem).suffix if name.suffix in _OPENERS else name.suffix
 
+    @property
+    def stem(self) -> str:
+        """`pairs` for `pairs.TSV.gz`."""
+        name = PurePath(self.member or self.path.name)
+        return PurePath(name.stem).stem if name.suffix.lower() in _OPENERS else name.stem
+
     def unpacked(self) -> list["File"]:
         """The data files in a zip archive, or else this file."""
         if self.suffix != ".zip":

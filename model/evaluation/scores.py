@@ -13,6 +13,7 @@ from sacrebleu.significance import PairedTest
 
 from vitrail.model.corpora.corpus import Pair
 from vitrail.model.evaluation.metrics import bleu_for
+from vitrail.model.memory.memory import Memory
 from vitrail.model.pipeline.translator import Translator
 from vitrail.model.store.folder import Json
 
@@ -33,13 +34,17 @@ class System:
     numbers: Sequence[int] = ()  # each pair's place in the corpus, from 1
 
     @classmethod
-    def run(cls, translator: Translator, pairs: Sequence[Pair], **options: Any) -> "System":
+    def run(
+        cls, translator: Translator, pairs: Sequence[Pair], memory: Memory | None = None, **options: Any
+    ) -> "System":
         """A pair that lacks a side is left out: there is nothing to translate, or nothing to score against."""
         model, language = translator.model, translator.model.config.languages[1]
         numbers = [number for number, pair in enumerate(pairs, 1) if all(map(str.strip, pair))]
         skipped, pairs = len(pairs) - len(numbers), [pairs[number - 1] for number in numbers]
         sources, references = ([pair[side] for pair in pairs] for side in (0, 1))
-        outputs = [each.translation for each in translator.translate_batch(sources, include=[], **options)]
+        outputs = [
+            each.translation for each in translator.translate_batch(sources, include=[], memory=memory, **options)
+        ]
         form = model.config.form
         outputs, references = ([form.for_scoring(text, language) for text in side] for side in (outputs, references))
         settings = {
@@ -50,7 +55,10 @@ class System:
             "precision": model.precision(options.get("precision")),
             "references": form.references,
         }
-        return cls(translator.name, settings, sources, outputs, references, language, numbers)
+        if memory is not None:
+            settings["in_memory"] = sum(memory.exact(source) is not None for source in sources)
+        name = translator.name + " with the memory" * (memory is not None)
+        return cls(name, settings, sources, outputs, references, language, numbers)
 
 
 def digest(test_set: object) -> str:
@@ -59,9 +67,10 @@ def digest(test_set: object) -> str:
 
 
 def score(systems: Sequence[System]) -> list[Json]:
-    """Each later system is tested against the first, if they have the same references."""
+    """Each later system is tested against the first, or one with a memory against itself without."""
     reports = []
-    for system in systems:
+    for place, system in enumerate(systems):
+        baseline = systems[place - 1 if "in_memory" in system.settings else 0]
         bleu, chrf = bleu_for(system.language), CHRF()
         report = {
             "model": system.name,
@@ -73,8 +82,8 @@ def score(systems: Sequence[System]) -> list[Json]:
             "chrf_signature": str(chrf.get_signature()),
             "by_length": _by_length(system),
         }
-        if system is not systems[0] and system.references == systems[0].references:
-            report["paired_test"] = _paired_test(systems[0], system)
+        if system is not baseline and system.references == baseline.references:
+            report["paired_test"] = _paired_test(baseline, system)
         reports.append(report)
     return reports
 

@@ -6,7 +6,7 @@ from vitrail.model.errors import InputError, ModelError
 from vitrail.model.importing.checkpoint import Checkpoint
 from vitrail.model.importing.foreign import Foreign, Languages, activation_of
 from vitrail.model.store.folder import Json
-from vitrail.model.text.languages import language_of, three_letter_code
+from vitrail.model.text.languages.codes import language_of, three_letter_code
 
 _TAG = re.compile(r">>\w+<<")
 _PARTS = {"query": "q_proj", "key": "k_proj", "value": "v_proj", "mix": "out_proj", "expand": "fc1", "contract": "fc2"}

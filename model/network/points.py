@@ -9,7 +9,7 @@ from vitrail.model.errors import InputError
 from vitrail.model.network.architecture import Architecture
 
 # `input` is the source after any prefix that names the task. `target` is the steps again, as keys of self-attention.
-Axis = Literal["source", "step", "unit", "vocabulary", "head", "input", "target"]
+Axis = Literal["source", "step", "unit", "vocabulary", "head", "input", "target", "neighbour"]
 # How a point is made from its inputs and weights. The page redoes each of these, number by number.
 Operation = Literal[
     "look_up",
@@ -39,6 +39,9 @@ Operation = Literal[
     "residual",
     "without_prefix",
     "mean_of_heads",
+    # A translation memory's:
+    "nearest",
+    "mix",
 ]
 Direction = Literal["forward", "backward"]
 

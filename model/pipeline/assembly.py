@@ -7,6 +7,8 @@ import numpy as np
 
 from vitrail.model.alignment.links import Alignment
 from vitrail.model.alignment.retagging import Extent, extent_of, retag
+from vitrail.model.pipeline.confidence import confidence
+from vitrail.model.pipeline.explaining import explain
 from vitrail.model.pipeline.options import Detail
 from vitrail.model.pipeline.planning import Plan, check_size, count_numbers
 from vitrail.model.pipeline.repairing import Finished
@@ -47,7 +49,9 @@ def _whole_text(marked: Marked, results: Sequence[Finished], detail: Detail) -> 
     for finished in results:
         span = finished.draft.source.segment.span
         extent = extent_of(marked, span, done)
-        text = retag(marked, span, extent, Rewrite(finished.output.text.text), finished.alignment)
+        text = Rewrite(finished.output.text.text)
+        if not (finished.exact and finished.exact.has_markup):
+            text = retag(marked, span, extent, text, finished.alignment)
         parts += marked.original[done : extent.span[0]], text.text
         start = length + extent.span[0] - done
         done, length = extent.span[1], start + len(text.text)
@@ -84,6 +88,8 @@ def _sentence(
         attention=draft.attention if detail.recording.attention else None,
         truncated=not hypothesis.finished,
         repairs=finished.output.repairs,
+        confidence=1.0 if finished.exact else confidence(draft),
+        examples=explain(draft, is_exact=finished.exact is not None),
         diagnosis=finished.diagnosis,
     )
     if finished.alternatives is not None:

@@ -1,11 +1,12 @@
 """What a worker does with a batch of sentences, from first to last."""
 
 from itertools import islice
+from typing import Any
 
 from vitrail.model.alignment.links import Side
-from vitrail.model.engines.engine import Pause
+from vitrail.model.engines.engine import Engine, Pause
 from vitrail.model.pipeline.decoding import decode
-from vitrail.model.pipeline.experiments import steer
+from vitrail.model.pipeline.experiments import recite, steer
 from vitrail.model.pipeline.planning import PlannedSentence, Settings
 from vitrail.model.pipeline.repairing import Finished, finish_attempts
 from vitrail.model.pipeline.retrying import retry_faulty
@@ -14,11 +15,9 @@ from vitrail.model.pipeline.retrying import retry_faulty
 def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:
     """A sentence that had to be split gives a result for each part."""
     engine = settings.engine(pause)
-    together = iter(decode(settings, engine, [each.source for each in sentences if not each.is_steered]))
-    attempts = [steer(settings, each, pause) if each.is_steered else next(together) for each in sentences]
-    groups = retry_faulty(settings, engine, attempts) if settings.repair else [[attempt] for attempt in attempts]
-    finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))
-    results = [list(islice(finished, len(group))) for group in groups]
+    recited = iter(recite(settings, engine, [each for each in sentences if each.exact]))
+    searched = iter(_search(settings, engine, [each for each in sentences if not each.exact], pause))
+    results = [[next(recited)] if each.exact else next(searched) for each in sentences]
 
     wanting = [
         each for parts, sentence in zip(results, sentences, strict=True) if sentence.needs_alignment for each in parts
@@ -27,6 +26,16 @@ def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pa
     for result, alignment in zip(wanting, alignments, strict=True):
         result.alignment = alignment
     return results
+
+
+def _search(
+    settings: Settings, engine: Engine[Any], sentences: list[PlannedSentence], pause: Pause
+) -> list[list[Finished]]:
+    together = iter(decode(settings, engine, [each.source for each in sentences if not each.is_steered]))
+    attempts = [steer(settings, each, pause) if each.is_steered else next(together) for each in sentences]
+    groups = retry_faulty(settings, engine, attempts) if settings.repair else [[attempt] for attempt in attempts]
+    finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))
+    return [list(islice(finished, len(group))) for group in groups]
 
 
 def _as_the_caller_sees(result: Finished) -> tuple[Side, Side]:

@@ -7,6 +7,8 @@ from typing import Any
 
 from vitrail.model.engines.engine import Array, Engine
 from vitrail.model.inspection.diagnosis import Diagnosis
+from vitrail.model.memory.consulting import Consulting, Evidence
+from vitrail.model.memory.memory import Match
 from vitrail.model.pipeline.coverage import CLAUSE_END, has_misread_clause, word_being_read
 from vitrail.model.pipeline.planning import Settings
 from vitrail.model.search.beam import beam_search
@@ -32,6 +34,8 @@ class Draft:
     hypothesis: Hypothesis
     recorder: Recorder[Any]
     place: int  # of its sentence, in the recorder's batch
+    consulting: Consulting | None
+    matches: Sequence[Match]  # the pairs that were consulted
 
     @cached_property
     def written(self) -> str:
@@ -51,7 +55,8 @@ class Draft:
 
     @cached_property
     def faults(self) -> Faults:
-        faults, read = find_faults(self.reader, self.source, self.written), self.source.text.text
+        models = (match.example.target for match in self.matches)
+        faults, read = find_faults(self.reader, self.source, self.written, models), self.source.text.text
         faults.is_cut = not self.hypothesis.finished
         if CLAUSE_END.search(read) and self.attention is not None:
             small_words = self.reader.source_language.function_words
@@ -91,17 +96,29 @@ class Attempt:
 
 
 def decode(
-    settings: Settings, engine: Engine[Any], sources: Sequence[Source], forced: Sequence[int] = ()
+    settings: Settings,
+    engine: Engine[Any],
+    sources: Sequence[Source],
+    forced: Sequence[Sequence[int]] = (),
+    matches: Sequence[Sequence[Match]] = (),
+    unedited: Engine[Any] | None = None,
 ) -> list[Attempt]:
+    """`forced` and `matches` have one entry for each source, or none. By default, the memories give the matches."""
     if not sources:
         return []
-    blueprint, detail = settings.model.blueprint, settings.detail
+    model, blueprint, detail = settings.model, settings.model.blueprint, settings.detail
     prompts = [
-        Prompt(
-            source.ids, blueprint.config.step_limit(len(source.ids)) + len(forced), forced or _copied(settings, source)
-        )
-        for source in sources
+        Prompt(source.ids, blueprint.config.step_limit(len(source.ids)) + len(own), own or _copied(settings, source))
+        for source, own in zip(sources, forced or [()] * len(sources), strict=True)
     ]
+    matches, consulting = matches or [settings.memories.similar(source.segment.text) for source in sources], None
+    if settings.memories:
+        examples = (match.example for own in matches for match in own)
+        moments = model.recall.moments(unedited or engine, settings.precision, examples)
+        evidence = [
+            Evidence.gather(each.segment.text, own, moments) for each, own in zip(sources, matches, strict=True)
+        ]
+        engine = consulting = Consulting(engine, evidence)
     recording = replace(detail.recording, attention=True) if settings.repair else detail.recording
     recorder, padding_ends = Recorder(engine, recording), blueprint.config.form.padding_ends
     if settings.beam > 1 or detail.tree:
@@ -111,8 +128,9 @@ def decode(
 
     attempts = []
     for place, (source, result) in enumerate(zip(sources, results, strict=True)):
-        drafts = [Draft(blueprint, settings.model.reader, source, each, recorder, place) for each in result.hypotheses]
-        if settings.repair and len(drafts) > 1 and drafts[0].flaws != (0, 0):
+        record = recorder, place, consulting, matches[place]
+        drafts = [Draft(blueprint, model.reader, source, hypothesis, *record) for hypothesis in result.hypotheses]
+        if settings.repair and len(drafts) > 1 and any(drafts[0].flaws):
             drafts.sort(key=lambda draft: draft.flaws)
         attempts.append(Attempt(drafts, result))
     return attempts

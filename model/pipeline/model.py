@@ -8,6 +8,8 @@ from vitrail.model.alignment.links import Aligner
 from vitrail.model.engines.engine import Changes, Engine, Pause, never_pause
 from vitrail.model.errors import InputError
 from vitrail.model.machine import has_gpu
+from vitrail.model.memory.moments import Recall
+from vitrail.model.memory.points import memory_points
 from vitrail.model.network.points import Point
 from vitrail.model.store.config import Precision
 from vitrail.model.store.folder import Folder
@@ -36,6 +38,7 @@ class Model:
             config.placeholders,
             config.within_lexicon,
         )
+        self.recall = Recall(blueprint, self.reader)
         self.aligner = Aligner(blueprint.design, folder.aligner(blueprint.design))
         self._compiled: CompiledEngine | None = None
         self._reference: ReferenceEngine | None = None
@@ -44,6 +47,10 @@ class Model:
     @property
     def points(self) -> dict[str, Point]:
         return self.blueprint.design.points
+
+    @property
+    def points_with_memory(self) -> dict[str, Point]:
+        return self.points | memory_points(len(self.blueprint.target))
 
     def precision(self, asked: Precision | None) -> Precision:
         if self.device == "cpu":

@@ -8,12 +8,11 @@ from pydantic import Field, model_validator
 
 from vitrail.model.checking import MAX_SENTENCE_TOKENS, Checked, Items
 from vitrail.model.inspection.edits import Edit
-from vitrail.model.network.design import Design
-from vitrail.model.network.points import select
+from vitrail.model.network.points import Point, select
 from vitrail.model.search.recorder import Recording
 from vitrail.model.store.config import Precision
 
-MAX_BEAM = 16
+MAX_BEAM, MAX_EXAMPLES = 16, 1000
 MAX_NUMBERS = {"json": 4_000_000, "npz": 32_000_000}  # in one reply's tensors
 
 Steps = Annotated[str, Field(pattern=r"^[0-9]{0,6}:[0-9]{0,6}$", description="`a:b` keeps a to b - 1.")]
@@ -22,6 +21,7 @@ Top = Annotated[int, Field(ge=0, le=100, description="How many candidates to lis
 Sentence = Annotated[str, Field(max_length=10_000)]
 TokenIds = Annotated[Items[Annotated[int, Field(ge=0)]], Field(min_length=1, max_length=MAX_SENTENCE_TOKENS)]
 Term = Annotated[str, Field(pattern=r"\S", max_length=200)]
+Side = Annotated[str, Field(pattern=r"\S", max_length=5000)]
 Part = Literal["attention", "states", "alignment", "tokens"]
 
 
@@ -49,6 +49,19 @@ class Experiment:
     edits: Sequence[Edit]
 
 
+class Pair(Checked):
+    """A past translation. A list of the two texts will do too."""
+
+    source: Side
+    target: Side
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_two_texts(cls, given: object) -> object:
+        is_two = isinstance(given, list | tuple) and len(given) == 2
+        return dict(zip(("source", "target"), given, strict=True)) if is_two else given  # type: ignore[call-overload]
+
+
 class Options(Checked):
     precision: Precision | None = Field(None, description="By default int8, but float32 for tutorial models.")
     beam: Beam = 1
@@ -58,6 +71,7 @@ class Options(Checked):
     glossary: dict[Term, Term] = Field(
         {}, max_length=50_000, fail_fast=True, description="Source terms and their translations."
     )
+    examples: Items[Pair] = Field([], max_length=MAX_EXAMPLES, description="Past translations, to be followed.")
     bare: bool = Field(False, description="Give the network the text as one sentence, with no guards or repairs.")
 
     @property
@@ -72,8 +86,8 @@ class Options(Checked):
     def experiment(self) -> Experiment | None:
         return None
 
-    def detail(self, design: Design) -> Detail:
-        points = select(design.points, None) if self.has_tensors else ()
+    def detail(self, available: dict[str, Point]) -> Detail:
+        points = select(available, None) if self.has_tensors else ()
         return Detail(
             sentences=bool(self.include or self.alternatives),
             alignment="alignment" in self.include,
@@ -117,10 +131,10 @@ class TraceOptions(Options):
         experiment = Experiment(self.target, self.target_ids, self.prefix, self.prefix_ids, self.edits)
         return experiment if self.edits or self._forcings() else None
 
-    def detail(self, design: Design) -> Detail:
-        points = tuple(select(design.points, self.points))
+    def detail(self, available: dict[str, Point]) -> Detail:
+        points = tuple(select(available, self.points))
         return replace(
-            super().detail(design),
+            super().detail(available),
             sentences=True,
             candidates=True,
             tree=self.beam > 1,

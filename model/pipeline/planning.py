@@ -1,7 +1,8 @@
 """From texts and options to sentences for the workers. Whatever can be refused is refused here, before any work."""
 
+import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,16 +11,17 @@ from vitrail.model.checking import MAX_SENTENCE_TOKENS, check_text
 from vitrail.model.engines.engine import Engine, Pause
 from vitrail.model.errors import InputError, TooLargeError
 from vitrail.model.inspection.edits import Edit, Editor
+from vitrail.model.memory.memory import Memory
 from vitrail.model.pipeline.model import Model
 from vitrail.model.pipeline.options import MAX_NUMBERS, Detail, Experiment, Options
+from vitrail.model.pipeline.remembering import Exact, Memories
 from vitrail.model.store.config import Precision
 from vitrail.model.text.glossary import Glossary
 from vitrail.model.text.html import strip_html
 from vitrail.model.text.markers import strip_markers
 from vitrail.model.text.markup import Marked
-from vitrail.model.text.normalise import normalise
-from vitrail.model.text.rewrite import Rewrite
-from vitrail.model.text.segments import Source
+from vitrail.model.text.rewrite import Rewrite, stripped
+from vitrail.model.text.segments import LONGEST_KNOWN, Source
 from vitrail.model.text.vocabulary import END, UNKNOWN
 
 _NUMBERS_PER_CANDIDATE = 20  # a listed candidate weighs about as much as this many plain numbers
@@ -37,6 +39,7 @@ class Settings:
     alternatives: int = 0
     repair: bool = False
     detail: Detail = field(default_factory=Detail)
+    memories: Memories = field(default_factory=Memories)
 
     def engine(self, pause: Pause) -> Engine[Any]:
         return self.model.engine(self.precision, pause)
@@ -53,6 +56,7 @@ class PlannedSentence:
     needs_alignment: bool  # for the reply, or to carry its tags across
     forced: Sequence[int] = ()
     edits: Sequence[Edit] = ()
+    exact: Exact | None = None  # its translation, from a memory
 
     @property
     def is_steered(self) -> bool:
@@ -71,12 +75,15 @@ class Plan:
         for sentence in self.sentences:
             source, target = _lengths(sentence)
             recorded = count_numbers(self.settings, source, target) // _NUMBERS_PER_COST
-            searching = (max(_LEAST_COST, target) + recorded) * self.settings.beam
+            searching = (max(_LEAST_COST, target) + recorded) * (self.settings.beam + bool(self.settings.memories))
             costs.append(searching + sentence.needs_alignment * aligning_cost(source, target))
         return costs
 
 
-def make_plan(model: Model, texts: Sequence[str], options: Options, most_sentences: float = math.inf) -> Plan:
+def make_plan(
+    model: Model, texts: Sequence[str], options: Options, most_sentences: float = math.inf, memory: Memory | None = None
+) -> Plan:
+    memories = Memories.of(options.examples, memory, model.config.languages)
     experiment, glossary = options.experiment, Glossary(options.glossary)
     is_one_sentence = options.bare or experiment is not None
     if is_one_sentence and (options.glossary or options.format == "html"):
@@ -87,17 +94,26 @@ def make_plan(model: Model, texts: Sequence[str], options: Options, most_sentenc
         beam=max(options.beam, options.alternatives + 1),
         alternatives=options.alternatives,
         repair=model.config.form.spells_anything and not is_one_sentence,
-        detail=options.detail(model.blueprint.design),
+        detail=options.detail(model.points_with_memory if memories else model.points),
+        memories=memories,
     )
 
-    marked_texts = [_marked(model, check_text(text), None if is_one_sentence else options.format) for text in texts]
+    # A text that a memory has whole is not taken apart, even if it has markup or several lines.
+    known = [None if experiment else memories.exact(text) for text in map(check_text, texts)]
+    markups = (None if is_one_sentence or example else options.format for example in known)
+    marked_texts = [_marked(model, text, markup) for text, markup in zip(texts, markups, strict=True)]
     if not is_one_sentence and sum(map(len, texts)) > most_sentences:
         _check_outline(settings, marked_texts, most_sentences)
 
     plan, numbers = Plan(settings, [], []), 0
-    for marked in marked_texts:
+    for marked, example in zip(marked_texts, known, strict=True):
         before = len(plan.sentences)
-        for sentence in _whole(settings, marked, options) if is_one_sentence else _split(settings, marked, glossary):
+        if example:
+            source = model.reader.known_source(marked.original, stripped(marked.original, (0, len(marked.original))))
+            sentences: Iterable[PlannedSentence] = [_known(settings, source, Exact(example, has_markup=True))]
+        else:
+            sentences = _whole(settings, marked, options) if is_one_sentence else _split(settings, marked, glossary)
+        for sentence in sentences:
             plan.sentences.append(sentence)
             _check_count(len(plan.sentences), most_sentences)
             check_size(settings, numbers := numbers + count_numbers(settings, *_lengths(sentence)))
@@ -121,9 +137,20 @@ def _check_outline(settings: Settings, texts: list[Marked], most_sentences: floa
 
 
 def _split(settings: Settings, marked: Marked, glossary: Glossary) -> Iterator[PlannedSentence]:
-    for source in settings.model.reader.sources(marked.plain.text, glossary):
+    exact_in = functools.cache(functools.partial(settings.memories.exact_in, marked))
+    is_known = (lambda span: exact_in(span) is not None) if settings.memories else None
+    for source in settings.model.reader.sources(marked.plain.text, glossary, is_known):
         has_tags = bool(extent_of(marked, source.segment.span, 0).tags)
-        yield PlannedSentence(source, settings.detail.alignment or has_tags)
+        if settings.memories and (exact := exact_in(source.segment.span)):
+            yield _known(settings, source, exact, has_tags=has_tags)
+        else:
+            yield PlannedSentence(source, settings.detail.alignment or has_tags)
+
+
+def _known(settings: Settings, source: Source, exact: Exact, *, has_tags: bool = False) -> PlannedSentence:
+    written = settings.model.reader.as_written(source, exact.example.target[:LONGEST_KNOWN])
+    needs_alignment = settings.detail.alignment or (has_tags and not exact.has_markup)
+    return PlannedSentence(source, needs_alignment, [*settings.model.blueprint.target.encode(written), END], (), exact)
 
 
 def _whole(settings: Settings, marked: Marked, options: Options) -> Iterator[PlannedSentence]:
@@ -194,13 +221,6 @@ def _forced(model: Model, source: Source, experiment: Experiment) -> list[int]:
 
 
 def _encode(model: Model, source: Source, target: str) -> list[int]:
-    """The caller's words as the network would have written them for this source."""
-    for placeholder, guard in source.hidden.items():
-        target = target.replace(guard.rendering, placeholder if model.config.placeholders else "", 1)
-    if source.casing.style == "capitals" and target.isupper():
-        target = target.capitalize()
-    text = normalise(Rewrite(target), model.config.text_form, model.config.languages[1])
-    opening, closing = source.enclosure
-    ids = model.blueprint.target.encode(text.text.removeprefix(opening).removesuffix(closing))
+    ids = model.blueprint.target.encode(model.reader.as_written(source, target))
     _check_length("target", ids)
     return ids

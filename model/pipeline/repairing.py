@@ -11,6 +11,7 @@ from vitrail.model.engines.engine import Engine
 from vitrail.model.inspection.diagnosis import Diagnosis
 from vitrail.model.pipeline.decoding import Attempt, Draft
 from vitrail.model.pipeline.planning import Settings
+from vitrail.model.pipeline.remembering import Exact
 from vitrail.model.search.hypothesis import Branch
 from vitrail.model.text.finishing import Output, finish
 
@@ -26,6 +27,7 @@ class Finished:
     tree: list[list[Branch]]
     diagnosis: Diagnosis | None
     alignment: Alignment | None = None
+    exact: Exact | None = None
 
 
 def finish_attempts(settings: Settings, engine: Engine[Any], attempts: Sequence[Attempt]) -> list[Finished]:

@@ -12,6 +12,7 @@ from vitrail.model.engines.engine import Array
 from vitrail.model.errors import MissingTensorError
 from vitrail.model.inspection.diagnosis import Diagnosis
 from vitrail.model.inspection.heatmap import heat_map_svg
+from vitrail.model.memory.memory import Example
 from vitrail.model.store.config import Precision
 from vitrail.model.text.rewrite import Rewrite
 from vitrail.model.text.vocabulary import PLACEHOLDERS
@@ -85,6 +86,33 @@ class WordAlignment:
 
 
 @dataclass
+class Support:
+    """The share of a token's probability that came from one of `pairs`."""
+
+    pair: int
+    share: float
+
+
+@dataclass
+class TokenExamples:
+    """`alone` is the token that the network would have written at this step without any pair."""
+
+    support: list[Support]
+    alone: str
+    alone_id: int
+
+
+@dataclass
+class Examples:
+    """The pairs that shaped a sentence. With `exact`, its translation is that of `nearest`."""
+
+    exact: bool
+    pairs: list[Example]
+    nearest: Example | None
+    tokens: list[TokenExamples]
+
+
+@dataclass
 class Sentence:
     """`attention[i][j]` is the weight on source token j in the step that wrote target token i."""
 
@@ -96,6 +124,8 @@ class Sentence:
     attention: Matrix | None
     truncated: bool
     repairs: list[str]
+    confidence: float
+    examples: Examples | None = None
     alternatives: list[Alternative] | None = None
     alignment: WordAlignment | None = None
     tensors: dict[str, Nested] | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from os import PathLike
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from vitrail.model.checking import Kind, check_text, checked, checked_keywords
@@ -13,6 +13,7 @@ from vitrail.model.engines.engine import Array
 from vitrail.model.errors import InputError, MissingTensorError, TooLargeError
 from vitrail.model.inspection import influence
 from vitrail.model.inspection.edits import Edit
+from vitrail.model.memory.memory import Memory
 from vitrail.model.pipeline.aligning import align_pairs, read_pair
 from vitrail.model.pipeline.assembly import assemble, word_alignment
 from vitrail.model.pipeline.batch import translate_sentences
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from vitrail.model.network.families import AnyNetwork
 
 Result = TypeVar("Result")
+MemoryLike = Memory | str | PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,12 @@ class Translator:
         format: Literal["text", "html"] = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
+        memory: MemoryLike = None,
+        examples: Sequence[tuple[str, str] | Mapping[str, str]] = (),
         bare: bool = False,
     ) -> Translation:
         """Translate a text of any number of sentences and lines, keeping its layout."""
-        return self.start([text], _options(Options, locals())).result()[0]
+        return self.start([text], _options(Options, locals()), memory=self.open_memory(memory)).result()[0]
 
     @checked_keywords
     def translate_batch(
@@ -93,12 +97,14 @@ class Translator:
         format: Literal["text", "html"] = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
+        memory: MemoryLike = None,
+        examples: Sequence[tuple[str, str] | Mapping[str, str]] = (),
         bare: bool = False,
     ) -> list[Translation]:
         """Each result is what `translate` gives for that text alone."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InputError(f"The texts must be a list of strings, not {type(texts).__name__}.")
-        return self.start(list(texts), _options(Options, locals())).result()
+        return self.start(list(texts), _options(Options, locals()), memory=self.open_memory(memory)).result()
 
     @checked_keywords
     def trace(
@@ -119,11 +125,13 @@ class Translator:
         format: Literal["text", "html"] = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
+        memory: MemoryLike = None,
+        examples: Sequence[tuple[str, str] | Mapping[str, str]] = (),
         bare: bool = False,
         output: Literal["json", "npz"] = "npz",
     ) -> Translation:
         """The translation with the numbers behind it. Here `output` only sets how many numbers it may hold."""
-        return self.start([text], _options(TraceOptions, locals())).result()[0]
+        return self.start([text], _options(TraceOptions, locals()), memory=self.open_memory(memory)).result()[0]
 
     @checked_keywords
     def align(self, source: str, target: str, *, precision: Precision | None = None) -> WordAlignment:
@@ -155,8 +163,20 @@ class Translator:
 
         return load_network(self.model.blueprint.design, self.model.weights.tensors).eval().to(self.model.device)
 
-    def start(self, texts: Sequence[str], options: Options, most_sentences: float = math.inf) -> Job[list[Translation]]:
-        plan = make_plan(self.model, texts, options, most_sentences)
+    def open_memory(self, memory: MemoryLike) -> Memory | None:
+        """A file is read once, and again whenever it changes."""
+        if memory is None or isinstance(memory, Memory):
+            return memory
+        if not isinstance(memory, str | PathLike):
+            raise InputError(f"A memory must be a file or a Memory, not {type(memory).__name__}; pairs go in examples.")
+        from vitrail.model.memory.shelf import open_memory
+
+        return open_memory(fspath(memory), self.model.config.languages)
+
+    def start(
+        self, texts: Sequence[str], options: Options, most_sentences: float = math.inf, memory: Memory | None = None
+    ) -> Job[list[Translation]]:
+        plan = make_plan(self.model, texts, options, most_sentences, memory)
         return Job(
             self._submit(translate_sentences, plan.settings, plan.sentences, plan.costs()), partial(assemble, plan)
         )

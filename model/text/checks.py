@@ -1,6 +1,7 @@
 """What is wrong with a translation, and what of that can be mended where it stands."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import regex
@@ -40,7 +41,8 @@ class Faults:
         return len(self.guards) + sum(others) + self.has_misread_clause
 
 
-def find_faults(reader: Reader, source: Source, written: str) -> Faults:
+def find_faults(reader: Reader, source: Source, written: str, models: Iterable[str] = ()) -> Faults:
+    """`models` are past translations, whose words are no inventions."""
     read, faults, written = source.text.text, Faults(), written.replace("’", "'")
     faults.is_empty = not LETTER.search(written) and bool(LETTER.search(read)) and not _is_all_values(source, written)
     faults.has_misplaced = _has_misplaced(source, written)
@@ -50,7 +52,9 @@ def find_faults(reader: Reader, source: Source, written: str) -> Faults:
     _check_words(reader, source, written, faults)
     faults.mends += (((*span, ""), "removed a loop") for span in loops if _is_clear(span, faults))
     if reader.within_lexicon:
-        given = " ".join([read, *(guard.rendering for guard in source.visible)])  # a glossary has words of its own
+        given = " ".join(
+            [read, *(guard.rendering for guard in source.visible), *models]
+        )  # a glossary has words of its own
         faults.invented = [
             span for span in invented_words(written, given, reader.target_language) if _is_clear(span, faults)
         ]

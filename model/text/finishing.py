@@ -179,4 +179,5 @@ def _restoration(source: Source, placeholder: regex.Match[str], language: Langua
     was_glued = around[guard.start].isalpha() and text[earliest:start][-2:-1].isalpha() and text[start - 1] == " "
     left = not before and text[:start][-1:].isalnum() and not around[guard.start].isalnum()
     right = (text[end:][:1].isalnum() or PLACEHOLDER.match(text, end)) and around[guard.end + 1].isspace()
+    end += text[end : end + 2] in (" .", " ,") and not text[end + 2 : end + 3].isalnum()
     return start - was_glued, end, " " * left + rendering + " " * bool(right)

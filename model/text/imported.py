@@ -3,7 +3,6 @@
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
-from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import Self
 
@@ -77,10 +76,8 @@ class ImportedPieces(Vocabulary):
         return [match.span() for match in self._unspellable.finditer(text)]
 
     def spans(self, ids: Sequence[int], text: str) -> list[Span]:
-        parts, written = [self._texts[token] for token in ids], self._written(ids)
-        if written.text != text:  # it has characters that cannot be spelt
-            changes = SequenceMatcher(None, written.text, text, autojunk=False).get_opcodes()
-            written = written.replace((start, end, text[a:b]) for _, start, end, a, b in changes)
+        # The two differ where the text has characters that cannot be spelt.
+        parts, written = [self._texts[token] for token in ids], self._written(ids).become(text)
         edges = pairwise(accumulate(map(len, parts), initial=0))
         return [
             written.from_original((start + (part[:1] == " "), end))

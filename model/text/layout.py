@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 import regex
 
 from vitrail.model.text.choices import has_open_choice
-from vitrail.model.text.rewrite import Span
 
 _LONGEST_FENCE, _LONGEST_CHOICE = 10_000, 200  # lines
 
@@ -21,8 +20,8 @@ _MARKERS = regex.compile(
 _LINE_END = regex.compile(r"(\r\n|[\n\r\v\f\x85\u2028\u2029])")
 
 
-def cells(text: str) -> Iterator[Span]:
-    """Each line, less its markers and outside fenced code."""
+def cells(text: str) -> Iterator[tuple[int, int, int]]:
+    """Of each line outside fenced code: where it starts, where its markers end, and where it ends."""
     parts = _LINE_END.split(text)
     lines = parts[::2]
     fences = dict(_fences(lines)) if "```" in text or "~~~" in text else {}
@@ -32,7 +31,7 @@ def cells(text: str) -> Iterator[Span]:
             # Backticks that never close run on, as in Markdown. Such tildes are just a rule.
             last_fenced = fences[number] or number + _LONGEST_FENCE * ("```" in line)
         if line and number > last_fenced:
-            yield start + len(_MARKERS.match(line)[0]), start + len(line)  # type: ignore[index]
+            yield start, start + len(_MARKERS.match(line)[0]), start + len(line)  # type: ignore[index]
         start += len(line) + len(line_end)
 
 

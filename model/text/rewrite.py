@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import regex
 
@@ -36,6 +37,11 @@ class Rewrite:
             (*match.span(), new if isinstance(new, str) else new(match[0])) for match in pattern.finditer(self.text)
         )
 
+    def become(self, text: str) -> "Rewrite":
+        """By the fewest changes. That takes time in the square of the length."""
+        changes = SequenceMatcher(None, self.text, text, autojunk=False).get_opcodes() if text != self.text else []
+        return self.replace((start, end, text[first:last]) for _, start, end, first, last in changes)
+
     def to_original(self, span: Span) -> Span:
         for before, after in reversed(self.passes):
             span = _carry(span, after, before)
@@ -67,3 +73,9 @@ def _move(position: int, here: Span, there: Span, edge: int | None) -> int:
 
 def shift(span: Span, offset: int) -> Span:
     return span[0] + offset, span[1] + offset
+
+
+def stripped(text: str, span: Span) -> Span:
+    part = text[slice(*span)]
+    start = span[1] - len(part.lstrip())
+    return start, start + len(part.strip())

@@ -1,7 +1,7 @@
 """From a text to what the network reads: segments, and each segment's token ids."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import regex
@@ -16,8 +16,8 @@ from vitrail.model.text.guards import Guard, within, without_overlaps
 from vitrail.model.text.languages import habits
 from vitrail.model.text.languages.language import Language
 from vitrail.model.text.layout import cells
-from vitrail.model.text.normalise import normalise
-from vitrail.model.text.rewrite import Rewrite, Span, shift
+from vitrail.model.text.normalise import normal_form, normalise
+from vitrail.model.text.rewrite import Rewrite, Span, shift, stripped
 from vitrail.model.text.sentences import best_joint, blank_out, sentences
 from vitrail.model.text.vocabulary import END, PLACEHOLDERS, Vocabulary
 
@@ -33,6 +33,7 @@ _ENCLOSED = regex.compile(
       | (?P<opening>'(?=\p{Lu})|) (?:[^']|\b'\b)+ (?P<closing>(?<=[.!?])'|)""",
     regex.VERBOSE,
 )
+LONGEST_KNOWN = 1000  # characters
 _LONGEST_TOKEN = 24  # characters
 
 
@@ -101,17 +102,43 @@ class Reader:
     def target_language(self) -> Language:
         return habits(self.languages[1])
 
-    def sources(self, text: str, glossary: Glossary) -> Iterator[Source]:
-        for offset, end in cells(text):
+    def sources(
+        self, text: str, glossary: Glossary, is_known: Callable[[Span], bool] | None = None
+    ) -> Iterator[Source]:
+        """A line or a sentence whose translation `is_known` is left whole."""
+        for line_start, offset, end in cells(text):
+            spans = (stripped(text, span) for span in dict.fromkeys([(line_start, end), (offset, end)]))
+            if is_known and (known := next(filter(is_known, spans), None)):
+                yield self.known_source(text, known)
+                continue
             line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary))
-            for sentence in filter(None, map(line.cut, sentences(line.blanked, self.languages[0]))):
-                prose = prose_of(sentence.text, sentence.guards)
-                if not self._is_translated(sentence, prose):
-                    yield from self._fitting_parts(self._with_names(sentence, prose))
+            for span in sentences(line.blanked, self.languages[0]):
+                if is_known and is_known(whole := stripped(text, shift(span, offset))):
+                    yield self.known_source(text, whole)
+                elif sentence := line.cut(span):
+                    prose = prose_of(sentence.text, sentence.guards)
+                    if not self._is_translated(sentence, prose):
+                        yield from self._fitting_parts(self._with_names(sentence, prose))
+
+    def known_source(self, text: str, span: Span) -> Source:
+        """It is read only for its trace, so the start of a long one will do."""
+        whole = text[slice(*span)]
+        start = Segment(span[0], whole[:LONGEST_KNOWN], self._guards(whole[:LONGEST_KNOWN], Glossary({})))
+        source = self.read(self._with_names(start, prose_of(start.text, start.guards)))
+        return replace(source, segment=replace(source.segment, text=whole))
+
+    def as_written(self, source: Source, target: str) -> str:
+        """A translation as the network would have written it for this source."""
+        for placeholder, guard in source.hidden.items():
+            target = target.replace(guard.rendering, placeholder if self.placeholders else "", 1)
+        if source.casing.style == "capitals" and target.isupper():
+            target = target.capitalize()
+        opening, closing = source.enclosure
+        return normal_form(target, self.form.name, self.languages[1]).removeprefix(opening).removesuffix(closing)
 
     def outline(self, text: str) -> Iterator[Span]:
         """Its sentences, found before anything is guarded. That is many times quicker, and enough to count them."""
-        for offset, end in cells(text):
+        for _, offset, end in cells(text):
             spans = (shift(span, offset) for span in sentences(text[offset:end], self.languages[0]))
             yield from (span for span in spans if LETTER.search(text, *span))
 
