@@ -1,6 +1,7 @@
 import { get, post, useKey } from "./core/api.js";
 import { button, show } from "./core/controls.js";
 import { empty, h, note, stack } from "./core/dom.js";
+import { SAMPLES } from "./core/samples.js";
 import { NEW_SENTENCE, follow, link, state, update } from "./core/state.js";
 import { shaded, slice } from "./core/tokens.js";
 import { compareView } from "./views/compare.js";
@@ -23,6 +24,8 @@ const element = (id) => document.getElementById(id);
 const languageNames = new Intl.DisplayNames("en", { type: "language" });
 let catalogue = null;
 
+const textFor = (model) => state.text ?? SAMPLES[model?.languages[0]] ?? "";
+
 function drawControls(view, model) {
   document.documentElement.dataset.theme = state.theme;
   if (!element("views").children.length)
@@ -33,7 +36,8 @@ function drawControls(view, model) {
     tab.onclick = () => tab.setAttribute("href", link({ view: name }));
     tab.ariaCurrent = each === view ? "page" : null;
   });
-  if (typing === null && element("text").value !== state.text) element("text").value = state.text;
+  const isKnown = model || state.text !== null;
+  if (isKnown && typing === null && element("text").value !== textFor(model)) element("text").value = textFor(model);
   element("beam").value = state.beam;
   if (!model) return;
   element("model").value = model.name;
@@ -58,6 +62,13 @@ function wholeTranslation({ translation, sentences }, chosen) {
   return h("p", { class: "sentence" }, parts, characters.slice(sentences.at(-1)?.target_span[1] ?? 0).join(""));
 }
 
+const remarks = (sentences) =>
+  sentences.flatMap(({ repairs, truncated }, place) => {
+    const all = truncated ? [...repairs, "the length limit cut this translation"] : repairs;
+    const where = sentences.length > 1 ? ` in sentence ${place + 1}` : "";
+    return all.length ? [h("li", null, `Repairs and doubts${where}: ${all.join("; ")}.`)] : [];
+  });
+
 function pager(chosen, count, text) {
   const turn = (label, place) =>
     button(label, () => update({ ...NEW_SENTENCE, sentence: place }), { disabled: place < 0 || place >= count });
@@ -80,14 +91,16 @@ async function drawView(view, signal) {
   drawControls(view, model);
   if (!model) throw new Error(catalogue.broken[name] ?? `There is no model “${name}” here. Choose another.`);
 
-  const { text } = state;
+  const text = textFor(model);
   const options = { model: name, beam: state.beam, precision: view.precision };
   const include =
     view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
   const reply = await post("translate", { text, include, ...options }, signal);
+  model.revision = reply.revision; // it may have been trained again since the catalogue was read
   const chosen = Math.min(state.sentence, reply.sentences.length - 1);
   const output = wholeTranslation(reply, chosen);
   element("output").replaceChildren(output);
+  element("remarks").replaceChildren(...remarks(reply.sentences));
 
   const sentence = reply.sentences[chosen] && { ...reply.sentences[chosen], text, translation: reply.translation };
   if (!sentence && !view.needsNoSentence) return empty("Type a sentence above, to see how it is translated.");
@@ -102,10 +115,10 @@ async function drawView(view, signal) {
 function draw() {
   const view = Object.hasOwn(VIEWS, state.view) ? VIEWS[state.view] : VIEWS.translate;
   drawControls(view);
-  const stale = element("output").firstChild;
+  const stale = [...element("output").children, ...element("remarks").children];
   show(element("view"), (signal) =>
     drawView(view, signal).catch((error) => {
-      if (!signal.aborted) stale?.remove(); // it belongs to another text
+      if (!signal.aborted) stale.forEach((each) => each.remove()); // they belong to another text
       throw error;
     }),
   );
@@ -120,7 +133,7 @@ element("text").addEventListener("input", ({ target }) => {
   }, TYPING_PAUSE);
 });
 element("model").addEventListener("change", ({ target }) =>
-  update({ ...NEW_SENTENCE, model: target.value, other: "", snapshot: -1 }),
+  update({ ...NEW_SENTENCE, model: target.value, other: "", third: "", snapshot: -1 }),
 );
 element("beam").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, beam: Number(target.value) }));
 element("theme").addEventListener("click", () => {

@@ -26,3 +26,28 @@ export async function trace(request, signal) {
   if (!reply.sentences.length) throw new Error("This text has no words for the network to read.");
   return { ...reply.sentences[0], text: request.text, translation: reply.translation };
 }
+
+/** An empty prefix gives the network's own output, with no repairs, as forcing and edits do. */
+export const untouched = (request, signal) => trace({ ...request, prefix: "" }, signal);
+
+const registries = new Map();
+
+/** A model's registry of trace points. */
+export async function pointsOf({ name, revision }, signal) {
+  const key = `${name}/${revision}`;
+  if (!registries.has(key)) registries.set(key, await get(`trace/points?model=${encodeURIComponent(name)}`, signal));
+  return registries.get(key);
+}
+
+/** `ask`, keeping its last answer for as long as the question is the same. A failure is not kept. */
+export function latest(ask) {
+  let kept;
+  return (question) => {
+    const key = JSON.stringify([question]);
+    if (kept?.key !== key) {
+      const own = (kept = { key, answer: ask(question) });
+      own.answer.catch(() => (own.key = null));
+    }
+    return kept.answer;
+  };
+}

@@ -26,12 +26,12 @@ export const button = (label, onclick, attributes) =>
   h("button", { type: "button", "data-key": typeof label === "string" && label, onclick, ...attributes }, label);
 
 /** Buttons of which one is on. `choices` maps each value of `state[name]` to its label. */
-export const toggle = (name, choices, { value = state[name], disabled = false } = {}) =>
+export const toggle = (name, choices, { value = state[name], disabled = false, onchange = update } = {}) =>
   h(
     "div",
     { class: "switch", role: "group", "aria-label": name },
     Object.entries(choices).map(([choice, label]) =>
-      button(label, () => update({ [name]: choice }), { "aria-pressed": String(choice === value), disabled }),
+      button(label, () => onchange({ [name]: choice }), { "aria-pressed": String(choice === value), disabled }),
     ),
   );
 

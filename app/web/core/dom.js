@@ -38,8 +38,9 @@ export function textWidths(texts, size = 13, face = "--sans") {
   return texts.map((text) => Math.ceil(ruler.measureText(text).width));
 }
 
-/** The room inside a card that takes one of `count` columns, where the page is wide enough for them. */
+/** The room inside a card that takes one of `count` columns, or of as many as the page is wide enough for. */
 export function room(count = 1) {
   const whole = document.querySelector("#view").clientWidth;
-  return Math.floor(whole >= 434 * count - 14 ? (whole - 14 * (count - 1)) / count : whole) - (whole < 840 ? 26 : 38);
+  const fitting = Math.max(1, Math.min(count, Math.floor((whole + 14) / 434)));
+  return Math.floor((whole - 14 * (fitting - 1)) / fitting) - (whole < 840 ? 26 : 38);
 }

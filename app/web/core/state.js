@@ -2,7 +2,7 @@
 
 const DEFAULTS = {
   view: "translate",
-  text: "My sister bought a small red car because the old train was too slow.",
+  text: null, // until the user types: a sample in the model's language
   model: "",
   beam: 1,
   sentence: 0,
@@ -10,13 +10,19 @@ const DEFAULTS = {
   weights: "attention",
   step: 0,
   number: "",
-  layer: -1,
+  layer: -1, // of the encoder, in Step through
+  attention: "cross",
+  depth: -1, // the layer whose heads are shown
+  head: -1,
   experiment: "choose",
   prefix: "",
   target: "",
   op: "mask",
+  scope: "all",
+  rows: "one",
   position: 0,
   other: "",
+  third: "",
   corpus: "",
   snapshot: -1,
   sample: 0,
@@ -33,7 +39,7 @@ function read() {
   const given = new URLSearchParams(location.hash.slice(1));
   for (const [name, standard] of Object.entries(DEFAULTS)) {
     const value = given.get(name) ?? standard;
-    state[name] = typeof standard === "string" ? value : /^\d+$/.test(value) ? Number(value) : standard;
+    state[name] = typeof standard !== "number" ? value : /^\d+$/.test(value) ? Number(value) : standard;
   }
 }
 

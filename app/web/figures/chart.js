@@ -1,27 +1,35 @@
-import { range, s, svg, textWidths } from "../core/dom.js";
+import { range, s, sum, svg, textWidths } from "../core/dom.js";
 import { figure } from "./figure.js";
 
-const [LEFT, TOP, HEIGHT, BELOW] = [40, 30, 200, 42];
+const [LEFT, HEIGHT, BELOW] = [40, 200, 42];
+const LOOKS = [
+  ["link", "high"],
+  ["link second dashed", "low"],
+  ["link third", "ink"],
+];
 
 function roundStep(rough) {
   const power = 10 ** Math.floor(Math.log10(rough));
   return power * [1, 2, 5, 10].find((multiple) => multiple * power >= rough);
 }
 
-/** One or two series over shared labels. A series is { name, values, bands? }, with null for a gap. */
+/** Up to three series over shared labels. A series is { name, values, bands?, look? }, with null for a gap. */
 export function lineChart({ title, about, axis, labels, series, width }) {
+  const keys = textWidths(series.map(({ name }) => name)).map((own) => own + 50);
+  const keyRows = LEFT + sum(keys) - 22 <= width ? 1 : series.length;
+  const top = 12 + 18 * keyRows;
   const largest = Math.max(1e-6, ...series.flatMap((each) => [...each.values, ...(each.bands?.flat() ?? [])]));
   const step = roundStep(largest / 5);
   const ticks = range(Math.ceil(largest / step) + 1).map((index) => Number((index * step).toPrecision(6)));
   const x = (index) => LEFT + 14 + (index * (width - LEFT - 42)) / Math.max(1, labels.length - 1);
-  const y = (value) => TOP + HEIGHT * (1 - value / ticks.at(-1));
+  const y = (value) => top + HEIGHT * (1 - value / ticks.at(-1));
   const every = roundStep(Math.max(1, (labels.length * (Math.max(...textWidths(labels, 11.5)) + 8)) / (width - LEFT)));
 
-  const drawn = series.map(({ name, values, bands }, place) => {
+  const drawn = series.map(({ name, values, bands, look }, place) => {
     const known = range(values.length).filter((index) => values[index] !== null);
     const points = (indexes, value) => indexes.map((index) => `${x(index)},${y(value(index))}`).join(" ");
-    const [stroke, fill] = place ? ["link second dashed", "low"] : ["link", "high"];
-    const key = LEFT + (place ? textWidths([series[0].name])[0] + 50 : 0);
+    const [stroke, fill] = LOOKS[look ?? place];
+    const [keyX, keyY] = keyRows > 1 ? [LEFT, 10 + 18 * place] : [LEFT + sum(keys.slice(0, place)), 10];
     return [
       bands &&
         s("polygon", {
@@ -43,13 +51,13 @@ export function lineChart({ title, about, axis, labels, series, width }) {
             s("title", null, `${name}, ${labels[index]}: ${Number(values[index].toPrecision(4))}`),
           ),
         ),
-      s("path", { class: stroke, "stroke-width": 2, d: `M${key} 10h22` }),
-      s("text", { x: key + 28, y: 14 }, name),
+      s("path", { class: stroke, "stroke-width": 2, d: `M${keyX} ${keyY}h22` }),
+      s("text", { x: keyX + 28, y: keyY + 4 }, name),
     ];
   });
   const drawing = svg(
     width,
-    TOP + HEIGHT + BELOW,
+    top + HEIGHT + BELOW,
     title,
     ticks.map((tick) => [
       s("path", { class: "rule", d: `M${LEFT} ${y(tick)}H${width}` }),
@@ -58,9 +66,9 @@ export function lineChart({ title, about, axis, labels, series, width }) {
     labels.map(
       (label, index) =>
         (index + 1) % every === 0 &&
-        s("text", { class: "soft", x: x(index), y: TOP + HEIGHT + 17, "text-anchor": "middle" }, label),
+        s("text", { class: "soft", x: x(index), y: top + HEIGHT + 17, "text-anchor": "middle" }, label),
     ),
-    s("text", { class: "soft", x: (LEFT + width) / 2, y: TOP + HEIGHT + 36, "text-anchor": "middle" }, axis),
+    s("text", { class: "soft", x: (LEFT + width) / 2, y: top + HEIGHT + 36, "text-anchor": "middle" }, axis),
     drawn,
   );
   const rows = labels.map((label, index) => [label, ...series.map((each) => each.values[index] ?? null)]);

@@ -13,18 +13,34 @@ const COUNTERPARTS = {
   "tutorial-plain": "tutorial-attention",
 };
 
-function byLength(details) {
+const NOBODY = "-";
+const ACTS = ["without attention", "with attention", "with nothing but attention"];
+
+const actOf = ({ attention, config }) => (config.architecture.heads ? 2 : Number(attention));
+const twinsOf = ({ name }) => [`${name}-fixed`, name.replace(/-fixed$/, ""), COUNTERPARTS[name]];
+const firstOf = (names, models) => names.map((name) => models.find((each) => each.name === name)).find(Boolean);
+
+function byLength(all) {
+  const isScored = ({ evaluation }) => Object.values(evaluation).some((report) => report.by_length);
+  const details = all.filter(isScored);
+  const unscored = all
+    .filter((each) => !isScored(each))
+    .map(({ name }) => name)
+    .join(" and ");
+  const advice = `There are no saved scores for ${unscored}. Run vitrail evaluate --save.`;
+  if (details.length < 2) return empty(advice);
   const corpora = Object.entries(details[0].evaluation)
     .filter(([name, first]) =>
       details.every(({ evaluation }) => evaluation[name]?.by_length && evaluation[name].test_set === first.test_set),
     )
     .map(([name]) => name);
   if (!corpora.length)
-    return empty("These two have no saved scores on a common test set. Run vitrail evaluate --save with both models.");
+    return empty("These models have no saved scores on a common test set. Run vitrail evaluate --save with each.");
   const corpus = corpora.includes(state.corpus) ? state.corpus : corpora[0];
   const groupsOf = (detail) => detail.evaluation[corpus].by_length;
   const series = details.map((each) => ({
     name: each.name,
+    look: all.indexOf(each),
     values: groupsOf(each).map((group) => group.bleu),
     bands: groupsOf(each).map((group) => group.interval),
   }));
@@ -33,6 +49,7 @@ function byLength(details) {
     corpora.length > 1
       ? select("", corpora, corpora.indexOf(corpus), (place) => update({ corpus: corpora[place] }))
       : corpus,
+    unscored && `. ${advice}`,
   ];
   return lineChart({
     title: "BLEU by length",
@@ -47,27 +64,31 @@ function byLength(details) {
 export async function compareView({ request, model, models, signal }) {
   const others = models.filter((each) => each !== model && String(each.languages) === String(model.languages));
   if (!others.length)
-    return empty("No other served model translates these languages. Train one with vitrail train --twin.");
-  const wanted = [state.other, `${model.name}-fixed`, model.name.replace(/-fixed$/, ""), COUNTERPARTS[model.name]];
-  const other = wanted.map((name) => others.find((each) => each.name === name)).find(Boolean) ?? others[0];
-  const pair = [model, other];
-  const [sentences, details] = await Promise.all([
-    Promise.all(pair.map((each) => influenceOf({ ...request, model: each.name }, signal))),
-    Promise.all(pair.map((each) => get(modelPath(each.name), signal))),
-  ]);
+    return empty(
+      "No other served model translates these languages. Import one, or train one with vitrail train --twin.",
+    );
+  const other = firstOf([state.other, ...twinsOf(model)], others) ?? others[0];
+  const rest = others.filter((each) => each !== other);
+  const detailOf = (each) => get(modelPath(each.name), signal);
+  const pair = await Promise.all([model, other].map(detailOf));
+  // Beside a network that is all attention, the other's twin completes the story, which is then told in order.
+  const twins = actOf(pair[0]) === 2 && state.third !== NOBODY ? twinsOf(other) : [];
+  const third = firstOf([state.third, ...twins], rest);
+  const details = third ? [...pair, await detailOf(third)].sort((a, b) => actOf(a) - actOf(b)) : pair;
+  const sentences = await Promise.all(details.map((each) => influenceOf({ ...request, model: each.name }, signal)));
   const high = Math.max(1e-6, ...sentences.flatMap((each) => each.influence.flat()));
-  const names = others.map((each) => each.name);
+  const [names, thirds] = [others, rest].map((some) => some.map((each) => each.name));
   return stack(
     h(
       "div",
-      null,
+      { class: "row" },
       select(`Compare ${model.name} with`, names, others.indexOf(other), (place) => update({ other: names[place] })),
+      rest.length > 0 &&
+        select("and with", ["no other", ...thirds], rest.indexOf(third) + 1, (place) =>
+          update({ third: thirds[place - 1] ?? NOBODY }),
+        ),
     ),
-    columns(
-      pair.map((each, side) =>
-        card(`${each.name}, ${each.attention ? "with" : "without"} attention`, translationLine(sentences[side])),
-      ),
-    ),
+    columns(details.map((each, side) => card(`${each.name}, ${ACTS[actOf(each)]}`, translationLine(sentences[side])))),
     columns(
       lineChart({
         title: "Influence by step",
@@ -79,6 +100,8 @@ export async function compareView({ request, model, models, signal }) {
       }),
       byLength(details),
     ),
-    columns(sentences.map((each) => influenceMap(each, `Influence in ${each.model}`, high))),
+    columns(
+      sentences.map((each) => influenceMap(each, `Influence in ${each.model}`, { high, width: room(details.length) })),
+    ),
   );
 }

@@ -12,10 +12,15 @@ export function attentionMap(sentence, options) {
   return heatMap({ rows: target, columns: source, values: sentence.attention, width: room(2), ...options });
 }
 
-export const influenceMap = (sentence, title, high = Math.max(1e-6, ...sentence.influence.flat())) =>
+export const influenceMap = (
+  sentence,
+  title,
+  { high = Math.max(1e-6, ...sentence.influence.flat()), width = room(2) } = {},
+) =>
   attentionMap(sentence, {
     title,
     about: "How far each prediction moves, in nats, when that source token is blanked.",
     values: sentence.influence,
     high,
+    width,
   });

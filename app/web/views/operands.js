@@ -1,61 +1,10 @@
 // Redo the arithmetic behind one number, from its inputs in the trace and the model's weights.
 
-import { get, modelPath } from "../core/api.js";
 import { fixed, h, range, sum } from "../core/dom.js";
+import { Sheet } from "./sheet.js";
+import { TRANSFORMER_OPERATIONS } from "./transformer-operands.js";
 
-const LARGEST_TERMS = 3;
 const START = 1;
-
-/** A worked sum: lines of [what, value, kind]. */
-class Sheet {
-  lines = [];
-
-  constructor(model, signal) {
-    Object.assign(this, { model, signal });
-  }
-
-  write(what, value, kind) {
-    this.lines.push([what, value, kind]);
-    return value;
-  }
-
-  async weights(tensor, from = 0, count = 1) {
-    return (await get(`${modelPath(this.model.name)}/weights/${tensor}?rows=${from}:${from + count}`, this.signal))
-      .values;
-  }
-
-  products(what, left, right, name = (index) => `unit ${index}`) {
-    const terms = left.map((value, index) => value * right[index]);
-    const total = this.write(`${what}, ${terms.length} products; the largest:`, sum(terms));
-    const largest = range(terms.length).sort((a, b) => Math.abs(terms[b]) - Math.abs(terms[a]));
-    for (const i of largest.slice(0, LARGEST_TERMS))
-      this.write(`${name(i)}: ${fixed(left[i])} × ${fixed(right[i])}`, terms[i], "term");
-    return total;
-  }
-
-  async linear(what, layer, row, x, biasLayer = layer) {
-    const hasBias = `${biasLayer}.bias` in this.model.tensors;
-    const [[weights], [bias]] = await Promise.all([
-      this.weights(`${layer}.weight`, row),
-      hasBias ? this.weights(`${biasLayer}.bias`, row) : [0],
-    ]);
-    return this.products(what, weights, x) + (hasBias ? this.write("its bias", bias) : 0);
-  }
-
-  async norm(layer, vector, unit) {
-    if (!layer) return vector[unit];
-    const [[gain], [bias]] = await Promise.all([
-      this.weights(`${layer}.weight`, unit),
-      this.weights(`${layer}.bias`, unit),
-    ]);
-    const mean = this.write("the mean of all units", sum(vector) / vector.length);
-    const spread = this.write(
-      "their standard deviation",
-      Math.sqrt(sum(vector.map((x) => (x - mean) ** 2)) / vector.length + 1e-5),
-    );
-    return ((vector[unit] - mean) / spread) * this.write("the norm's gain", gain) + this.write("the norm's bias", bias);
-  }
-}
 
 const sigmoid = (x) => 1 / (1 + Math.exp(-x));
 
@@ -90,6 +39,12 @@ function copy({ sheet, point: { inputs }, unit, before }) {
   return sheet.write(...places[unit]);
 }
 
+function norm({ sheet, point, unit, now }) {
+  const x = now(point.inputs[0]);
+  sheet.write(`${point.inputs[0]}[${unit}]`, x[unit]);
+  return sheet.norm(point.weights[0], x, unit);
+}
+
 function stacked({ sheet, point, unit, now, shape }) {
   const directions = shape.bidirectional ? 2 : 1;
   const layers = range(point.inputs.length / directions).map((layer) =>
@@ -110,14 +65,10 @@ function finalStates({ sentence, shape }) {
 
 // One for each `operation` in the registry of trace points.
 const OPERATIONS = {
-  async look_up({ sheet, point, unit, row, step, sentence, shape }) {
+  look_up({ sheet, point, unit, row, step, sentence }) {
     const id =
       point.axes[0] === "source" ? sentence.source_tokens[row].id : (sentence.target_tokens[step - 1]?.id ?? START);
-    const [vector] = await sheet.weights(`${point.weights[0]}.weight`, id);
-    return (
-      sheet.write(`row ${id} of the table`, vector[unit]) *
-      (shape.tied ? sheet.write("sqrt(size)", Math.sqrt(point.size)) : 1)
-    );
+    return sheet.embedding(point.weights[0], id, unit);
   },
   copy,
   linear: ({ sheet, point: { weights, inputs }, unit, now }) =>
@@ -127,11 +78,8 @@ const OPERATIONS = {
   add: ({ sheet, point, unit, now }) =>
     sheet.write("W q", now(point.inputs[0])[unit]) + sheet.write("U h[j]", now(point.inputs[1])[unit]),
   tanh: ({ sheet, point, unit, now }) => Math.tanh(sheet.write("W q + U h[j]", now(point.inputs[0])[unit])),
-  norm({ sheet, point, unit, now }) {
-    const x = now(point.inputs[0]);
-    sheet.write(`${point.inputs[0]}[${unit}]`, x[unit]);
-    return sheet.norm(point.weights[0], x, unit);
-  },
+  norm,
+  rms_norm: norm,
   sum_of_layers: stacked,
   reset_gate: (given) => gate(given, 0),
   update_gate: (given) => gate(given, 1),
@@ -157,11 +105,11 @@ const OPERATIONS = {
     sheet.write("this score", scores[unit]);
     sheet.write("the best score", best);
     const own = sheet.write("exp(score − best)", Math.exp(scores[unit] - best));
-    return own / sheet.write("the same, summed over the source", sum(scores.map((score) => Math.exp(score - best))));
+    return own / sheet.write("the same, summed over all positions", sum(scores.map((score) => Math.exp(score - best))));
   },
-  weighted_sum({ sheet, point: { inputs }, unit, now, sentence, source }) {
+  weighted_sum({ sheet, point: { inputs }, unit, now, sentence, labels }) {
     const column = sentence.tensors[inputs[1]].map((annotation) => annotation[unit]);
-    return sheet.products("α[j] × h[j]", now(inputs[0]), column, (j) => source[j]);
+    return sheet.products("α[j] × h[j]", now(inputs[0]), column, (j) => labels.source[j]);
   },
   async maxout({ sheet, point, unit, now }) {
     const x = point.inputs.flatMap((name) => now(name));
@@ -170,13 +118,17 @@ const OPERATIONS = {
       await sheet.linear("second half", point.weights[0], point.size + unit, x),
     );
   },
+  ...TRANSFORMER_OPERATIONS,
 };
 
 /** `given` holds the point, the number's place, and `now` and `before`, which look up other points. */
 export async function operands(given, signal) {
   const sheet = new Sheet(given.model, signal);
-  const rule = OPERATIONS[given.point.operation];
-  sheet.write(given.point.formula, await rule({ ...given, sheet, shape: given.model.config.architecture }), "result");
+  const { point } = given;
+  let result = await OPERATIONS[point.operation]({ ...given, sheet, shape: sheet.shape });
+  if (point.name === "decoder.readout" && sheet.shape.scaled_readout)
+    result /= sheet.write("sqrt(size)", Math.sqrt(point.size));
+  sheet.write(point.formula, result, "result");
   const lines = sheet.lines.map(([what, value, kind]) =>
     h("tr", { class: kind, "data-value": value }, h("td", null, what), h("td", { class: "number" }, fixed(value, 4))),
   );

@@ -1,31 +1,38 @@
 // One card for each trace point: its formula, its values, and on a click the operands of any number.
 
 import { button, meter, select, show } from "../core/controls.js";
-import { fixed, h, note } from "../core/dom.js";
+import { fixed, h, note, range } from "../core/dom.js";
 import { remember, state } from "../core/state.js";
-import { bare, labelsOf } from "../core/tokens.js";
+import { axisLabels, bare } from "../core/tokens.js";
 import { scaleOf, strip } from "../figures/vectors.js";
 import { operands } from "./operands.js";
 
 const SHOWN = 5;
 
-/** Reads a trace whose step axis begins at `firstStep`. */
-function lookUp({ points, sentence, step, firstStep }, point, row) {
-  const named = (name) => points.find((each) => each.name === name);
-  const axesOf = (name) => named(name).axes;
-  const atStep = (name, when) =>
-    axesOf(name)[0] === "step" ? sentence.tensors[name][when - firstStep] : sentence.tensors[name];
-  const isMatrix = (name) => axesOf(name).at(-2) === "source";
-  const now = (name, position = row) => (isMatrix(name) ? atStep(name, step)[position] : atStep(name, step));
+/** The axis that a card's rows run over, if a step has more than one row. */
+const rowAxis = ({ axes }) => axes.filter((axis) => axis !== "step").at(-2);
 
-  // As `now`, but a state that this very step or position makes is taken from the one before.
-  function before(name) {
-    if (name === "decoder.state") return step ? atStep(name, step - 1) : sentence.tensors["decoder.initial_state"];
-    const { direction } = named(name);
-    if (!direction) return now(name);
-    return now(name, row + (direction === "backward" ? 1 : -1)) ?? Array(point.size).fill(0);
+/** Reads a trace at one step. A point with both heads and queries is read in one head. */
+function lookUp({ points, sentence, step, head }, point, row) {
+  const named = (name) => points.find((each) => each.name === name);
+
+  function rowsOf(name, inHead = head) {
+    const [{ axes }, tensor] = [named(name), sentence.tensors[name]];
+    const own = { step: tensor[step], head: tensor[inHead] }[axes[0]] ?? tensor;
+    // The steps to come are padding, and took no part.
+    if (axes.at(-1) === "target") return own.map((values) => values.slice(0, step + 1));
+    return Array.isArray(own[0]) ? own : [own];
   }
-  return { now, before, whole: () => (isMatrix(point.name) ? atStep(point.name, step) : [atStep(point.name, step)]) };
+  const now = (name, position = row) => rowsOf(name)[rowAxis(named(name)) ? position : 0];
+
+  // As `now`, but a state that this very step or position has yet to make is taken from the one before.
+  function before(name) {
+    const input = named(name);
+    if (points.indexOf(input) < points.indexOf(point)) return now(name);
+    if (!input.direction) return sentence.tensors[name][step - 1] ?? sentence.tensors["decoder.initial_state"];
+    return now(name, row + (input.direction === "backward" ? 1 : -1)) ?? Array(point.size).fill(0);
+  }
+  return { now, before, rowsOf };
 }
 
 function frame(point, shape, ...children) {
@@ -43,7 +50,7 @@ function frame(point, shape, ...children) {
       { class: "formula" },
       point.formula
         .replaceAll(" * ", " × ")
-        .split(/_(\w)/)
+        .split(/_(\w)\b/)
         .map((part, place) => (place % 2 ? h("sub", null, part) : part)),
     ),
     note(point.meaning),
@@ -66,23 +73,23 @@ function explain(element, context, point, [row, unit], title) {
     row,
     unit,
     title,
-    source: labelsOf(context.sentence).source,
+    labels: axisLabels(context.sentence, context.model),
   };
   show(element, (signal) => operands(given, signal));
 }
 
 export function pointCard(context, point) {
-  const { source } = labelsOf(context.sentence);
-  const matrix = lookUp(context, point, 0).whole();
-  const overSource = point.axes.at(-1) === "source";
+  const labels = { ...axisLabels(context.sentence, context.model), head: range(point.heads ?? 0) };
+  const matrix = lookUp(context, point, 0).rowsOf(point.name);
+  const [down, tokens] = [rowAxis(point), labels[point.axes.at(-1)]];
   const [numbers, working] = [h("div"), h("div")];
 
   function list(row, unit) {
-    const first = overSource ? 0 : SHOWN * Math.floor((unit ?? 0) / SHOWN);
-    const values = matrix[row].slice(first, overSource ? undefined : first + SHOWN);
+    const first = tokens ? 0 : SHOWN * Math.floor((unit ?? 0) / SHOWN);
+    const values = matrix[row].slice(first, tokens ? undefined : first + SHOWN);
     const buttons = values.map((value, place) =>
       button(
-        [overSource && h("span", { class: "note" }, `${source[place]} `), fixed(value)],
+        [tokens && h("span", { class: "note" }, `${tokens[place]} `), fixed(value)],
         () => pick(row, first + place),
         {
           class: "number",
@@ -93,9 +100,11 @@ export function pointCard(context, point) {
       ),
     );
     const rows =
-      point.axes.at(-2) === "source" &&
-      select("at", source, row, (other) => (unit === undefined ? list(other) : pick(other, unit)));
-    const more = !overSource && matrix[row].length > SHOWN;
+      down &&
+      select(down === "head" ? "head" : "at", labels[down], row, (other) =>
+        unit === undefined ? list(other) : pick(other, unit),
+      );
+    const more = !tokens && matrix[row].length > SHOWN;
     const next =
       more &&
       button("…", () => pick(row, first + SHOWN < matrix[row].length ? first + SHOWN : 0), {
@@ -107,14 +116,14 @@ export function pointCard(context, point) {
 
   function pick(row, unit) {
     list(row, unit);
-    explain(working, context, point, [row, unit], overSource ? source[unit] : `unit ${unit}`);
+    explain(working, context, point, [row, unit], tokens ? tokens[unit] : `unit ${unit}`);
   }
 
   const attention = context.sentence.attention?.[context.step];
   const chosen = chosenIn(point);
   if (chosen && matrix[chosen[0]]?.[chosen[1]] !== undefined) pick(...chosen);
   else if (point.stage && matrix.length > 1) list(attention.indexOf(Math.max(...attention)));
-  else list(0);
+  else list(down === "head" ? Math.max(0, context.head) : down === "input" ? point.prefix : 0);
   const shape = matrix.length > 1 ? `${matrix.length} × ${matrix[0].length}` : String(matrix[0].length);
   return frame(point, shape, strip(matrix, point.bounds?.[1] ?? scaleOf(matrix), point.name, pick), numbers, working);
 }

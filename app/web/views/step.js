@@ -1,119 +1,40 @@
-import { get, modelPath, trace } from "../core/api.js";
+import { get, latest, modelPath, pointsOf, trace } from "../core/api.js";
 import { button, select, show, slider } from "../core/controls.js";
 import { columns, h, note, range, room, stack } from "../core/dom.js";
+import { chosenHeads, headSelects, layerOf, layersOf } from "../core/heads.js";
 import { remember, state } from "../core/state.js";
 import { labelsOf } from "../core/tokens.js";
-import { networkDiagram } from "../figures/network.js";
 import { statePath } from "../figures/path.js";
+import { recurrentDiagram } from "../figures/recurrent.js";
+import { transformerDiagram } from "../figures/transformer.js";
 import { stateMap } from "../figures/vectors.js";
 import { bestWordsCard, pointCard } from "./points.js";
 
 const PACE = 1100; // milliseconds for each step while playing
+const [HAND_OVER, LOGITS] = ["decoder.initial_state", "output.logits"];
 
+// Each has `needs`, the points beyond the default ones that it draws, and `draw`.
+const DIAGRAMS = { recurrent: recurrentDiagram, transformer: transformerDiagram };
+
+// A network has those phases for which its registry has points.
 const PHASES = [
-  ["Read the previous token", /^decoder\.(embedding|word_cell)/],
-  ["Look at the source", /^attention/],
+  ["Read the previous token", /^decoder\.(embedding|input|word_cell)/],
+  ["Look at the tokens so far", /^decoder\..*\.self_attention\./],
+  ["Look at the source", /^attention|\.cross_attention\./],
+  ["Work on this position alone", /^decoder\..*\.feed_forward\./],
   ["Make the new state", /^decoder\.(cell|context_cell|state)/],
   ["Choose the next token", /^(decoder\.(maxout|readout)|output)/],
 ];
+const ENCODER = /^encoder\.|initial_state/;
 
-export async function stepView({ request, signal }) {
-  const [sentence, points, model] = await Promise.all([
-    trace({ ...request, points: null }, signal),
-    get(`trace/points?model=${encodeURIComponent(request.model)}`, signal),
-    get(modelPath(request.model), signal),
-  ]);
+const namesOf = (points) => [...new Set(points.map(({ name }) => name))];
+
+function hiddenStates(sentence) {
   const { source, target } = labelsOf(sentence);
-  const shape = model.config.architecture;
-  const [diagram, detail, encoder, position] = [h("div"), h("div"), h("div"), h("span", { class: "number" })];
-  const cards = (context, pattern) =>
-    columns(
-      points
-        .filter((point) => pattern.test(point.name))
-        .map((point) => (point.name === "output.logits" ? bestWordsCard : pointCard)(context, point)),
-    );
-
-  function go(wanted) {
-    const step = Math.max(0, Math.min(target.length - 1, wanted));
-    remember({ step });
-    scrubber.value = step;
-    position.textContent = `step ${step} of ${target.length - 1}`;
-    show(diagram, () => networkDiagram({ sentence, shape, step, width: room(), onpick: go }));
-    // Only this step's detail is fetched, with the step before it for the old state.
-    return show(detail, async (own) => {
-      const firstStep = Math.max(0, step - 1);
-      const wantedPoints = ["decoder.*", "encoder.annotations", ...(shape.context === "none" ? [] : ["attention.*"])];
-      const traced = await trace({ ...request, points: wantedPoints, steps: `${firstStep}:${step + 1}` }, own);
-      const context = { model, points, sentence: traced, step, firstStep };
-      const phases = PHASES.filter(([, pattern]) => points.some((point) => pattern.test(point.name)));
-      return stack(
-        note(
-          `This step reads “${target[step - 1] ?? "<s>"}” and writes “${target[step]}”. Click any number, or any place in a strip, to see its operands.`,
-        ),
-        phases.map(([title, pattern]) => [h("h2", null, title), cards(context, pattern)]),
-      );
-    });
-  }
-
-  function openLayer(layer) {
-    remember({ layer });
-    show(encoder, async (own) => {
-      const context = {
-        model,
-        points,
-        step: 0,
-        firstStep: 0,
-        sentence: await trace({ ...request, points: ["encoder.*", "decoder.initial_state"] }, own),
-      };
-      const layers = range(shape.encoder_layers).map(String);
-      const pattern = new RegExp(`^encoder\\.(embedding|layers\\.${layer}\\.|annotations)|initial_state`);
-      return stack(layers.length > 1 && select("Layer", layers, layer, openLayer), cards(context, pattern));
-    });
-  }
-
-  let playing = null;
-  async function play() {
-    const run = (playing = playing ? null : Symbol());
-    player.textContent = playing ? "Pause" : "Play";
-    for (
-      let step = state.step === target.length - 1 ? 0 : state.step + 1;
-      run && playing === run && !signal.aborted;
-      step++
-    ) {
-      await Promise.all([go(step), new Promise((resolve) => setTimeout(resolve, PACE))]);
-      if (step >= target.length - 1 && playing === run) play();
-    }
-  }
-
-  const player = button("Play", play, { class: "primary" });
-  const scrubber = slider("Step", target.length - 1, 0, go);
-  const onToggle = ({ target: { open } }) =>
-    open ? openLayer(Math.max(0, Math.min(state.layer, shape.encoder_layers - 1))) : remember({ layer: -1 });
-  const {
-    "encoder.annotations": annotations,
-    "decoder.initial_state": first,
-    "decoder.state": states,
-  } = sentence.tensors;
+  const { "encoder.annotations": annotations, [HAND_OVER]: first, "decoder.state": states } = sentence.tensors;
   const width = room(2);
-  go(state.step);
-  return stack(
-    h(
-      "div",
-      { class: "card row player" },
-      player,
-      button("Back", () => go(state.step - 1)),
-      button("Next", () => go(state.step + 1)),
-      scrubber,
-      position,
-    ),
-    diagram,
-    h(
-      "details",
-      { open: state.layer >= 0, ontoggle: onToggle },
-      h("summary", null, "Inside the encoder, and the hand-over"),
-      encoder,
-    ),
-    detail,
+  const path = first ? { labels: ["hand-over", ...target], states: [first, ...states] } : { labels: target, states };
+  return [
     h("h2", null, "The hidden states"),
     columns(
       stateMap({
@@ -133,7 +54,129 @@ export async function stepView({ request, signal }) {
     ),
     columns(
       statePath({ title: "The encoder's path", labels: source, states: annotations, width }),
-      statePath({ title: "The decoder's path", labels: ["hand-over", ...target], states: [first, ...states], width }),
+      statePath({ title: "The decoder's path", ...path, width }),
     ),
+  ];
+}
+
+export async function stepView({ request, model: summary, signal }) {
+  const [points, model] = await Promise.all([pointsOf(summary, signal), get(modelPath(summary.name), signal)]);
+  const network = DIAGRAMS[model.family];
+  const named = (name) => points.find((point) => point.name === name);
+  const inLayer = (pattern, layer) =>
+    points.filter(({ name }) => pattern.test(name) && [-1, layer].includes(layerOf(name)));
+  const withInputs = (shown) =>
+    shown.flatMap((point) => [point, ...point.inputs.map(named)]).filter(({ name }) => name !== LOGITS);
+  const decoderPoints = (layer) => withInputs(PHASES.flatMap(([, pattern]) => inLayer(pattern, layer)));
+  const cards = (context, shown) =>
+    columns(shown.map((point) => (point.name === LOGITS ? bestWordsCard : pointCard)(context, point)));
+
+  // What all steps share is fetched once for a layer. Attention reads the keys and values of earlier steps, too.
+  const lasting = latest((layer) => {
+    const shared = decoderPoints(layer).filter(({ name, axes }) => axes[0] !== "step" || /\.(keys|values)$/.test(name));
+    const wanted = [...points.filter((point) => point.default), ...shared, ...network.needs(points, layer)];
+    return trace({ ...request, points: namesOf(wanted) }, signal);
+  });
+  const sentence = await lasting(chosenHeads(points, "cross")?.layer);
+  const { target } = labelsOf(sentence);
+  const [diagram, detail, encoder, position] = [h("div"), h("div"), h("div"), h("span", { class: "number" })];
+  const picker = h("div");
+
+  // Only this step's detail is fetched, with the step before it for the old state.
+  async function traceAt(step, layer, own) {
+    const whole = await lasting(layer);
+    const first = Math.max(0, step - 1);
+    const wanted = namesOf(decoderPoints(layer)).filter((name) => !(name in whole.tensors));
+    const { tensors } = await trace({ ...request, points: wanted, steps: `${first}:${step + 1}`, top: 0 }, own);
+    const placed = Object.entries(tensors).map(([name, steps]) => [name, [...Array(first), ...steps]]);
+    return { ...whole, tensors: { ...whole.tensors, ...Object.fromEntries(placed) } };
+  }
+
+  function go(changes) {
+    const step = Math.max(0, Math.min(target.length - 1, changes.step ?? state.step));
+    remember({ ...changes, step });
+    const chosen = chosenHeads(points, "cross");
+    const { layer, head } = chosen ?? {};
+    const context = { model, points, step, layer, head };
+    scrubber.value = step;
+    position.textContent = `step ${step} of ${target.length - 1}`;
+    // Rebuilding the lists at every step would shut one that is open during Play.
+    if (chosen && !("step" in changes)) show(picker, () => h("div", { class: "row" }, headSelects(chosen, go)));
+    if ("head" in changes && state.layer >= 0) openEncoder(state.layer);
+    show(diagram, async () => network.draw({ ...context, sentence: await lasting(layer), width: room(), onpick: go }));
+    return show(detail, async (own) => {
+      const traced = { ...context, sentence: await traceAt(step, layer, own) };
+      return stack(
+        note(
+          `This step reads “${target[step - 1] ?? "<s>"}” and writes “${target[step]}”. Click any number, or any place in a strip, to see its operands.`,
+        ),
+        PHASES.map(([title, pattern]) => [title, inLayer(pattern, layer)]).map(
+          ([title, shown]) => shown.length > 0 && [h("h2", null, title), cards(traced, shown)],
+        ),
+      );
+    });
+  }
+
+  const encoded = latest((layer) =>
+    trace({ ...request, points: namesOf(withInputs(inLayer(ENCODER, layer))), top: 0 }, signal),
+  );
+  function openEncoder(wanted) {
+    const layers = range(model.config.architecture.encoder_layers);
+    const layer = Math.max(0, Math.min(wanted, layers.length - 1));
+    const heads = range(layersOf(points, "encoder")[0]?.heads ?? 0);
+    const head = Math.max(0, Math.min(state.head, heads.length - 1));
+    remember({ layer });
+    show(encoder, async () =>
+      stack(
+        layers.length + heads.length > 1 &&
+          h(
+            "div",
+            { class: "row" },
+            select("Encoder layer", layers, layer, openEncoder),
+            heads.length > 0 && select("Encoder head", heads, head, (other) => go({ head: other })),
+          ),
+        cards({ model, points, step: 0, head, sentence: await encoded(layer) }, inLayer(ENCODER, layer)),
+      ),
+    );
+  }
+
+  let playing = null;
+  async function play() {
+    const run = (playing = playing ? null : Symbol());
+    player.textContent = playing ? "Pause" : "Play";
+    for (
+      let step = state.step === target.length - 1 ? 0 : state.step + 1;
+      run && playing === run && !signal.aborted;
+      step++
+    ) {
+      await Promise.all([go({ step }), new Promise((resolve) => setTimeout(resolve, PACE))]);
+      if (step >= target.length - 1 && playing === run) play();
+    }
+  }
+
+  const player = button("Play", play, { class: "primary" });
+  const scrubber = slider("Step", target.length - 1, 0, (step) => go({ step }));
+  const onToggle = ({ target: { open } }) => (open ? openEncoder(state.layer) : remember({ layer: -1 }));
+  go({});
+  return stack(
+    h(
+      "div",
+      { class: "card row player" },
+      player,
+      button("Back", () => go({ step: state.step - 1 })),
+      button("Next", () => go({ step: state.step + 1 })),
+      scrubber,
+      position,
+      layersOf(points).length > 0 && picker,
+    ),
+    diagram,
+    h(
+      "details",
+      { open: state.layer >= 0, ontoggle: onToggle },
+      h("summary", null, named(HAND_OVER) ? "Inside the encoder, and the hand-over" : "Inside the encoder"),
+      encoder,
+    ),
+    detail,
+    hiddenStates(sentence),
   );
 }

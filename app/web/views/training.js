@@ -97,7 +97,12 @@ export async function trainingView({ request, model, models, signal }) {
     stack(
       detail.history.length
         ? [curves(detail.history), samples(detail.history)]
-        : empty(`${model.name} has no training history.`, elsewhere),
+        : empty(
+            detail.config.origin
+              ? `${model.name} was imported from ${detail.config.origin.name}, so it has no training history here.`
+              : `${model.name} has no training history.`,
+            elsewhere,
+          ),
       columns(
         detail.card ? modelCard(detail.card) : note("This model has no card."),
         (detail.history.length > 0 || detail.snapshots.length > 0) && snapshots(detail, request.text),

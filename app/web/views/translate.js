@@ -1,9 +1,12 @@
+import { pointsOf } from "../core/api.js";
 import { meter, toggle } from "../core/controls.js";
 import { card, empty, h, note, percent, range, room, stack, sum } from "../core/dom.js";
+import { layersOf, replyLayer } from "../core/heads.js";
 import { state } from "../core/state.js";
 import { labelsOf, mergeAttention, wordsOf } from "../core/tokens.js";
 import { heatMap } from "../figures/heatmap.js";
 import { fitsAcross, links } from "../figures/links.js";
+import { headsView } from "./heads.js";
 
 const STRONG = 0.2;
 
@@ -34,12 +37,24 @@ function chosenWeights(sentence) {
   };
 }
 
-export function translateView({ sentence, model, output }) {
+export async function translateView(context) {
+  const { sentence, model, output, signal } = context;
   if (!model.attention) {
     return empty(
       `${model.name} has no attention: it squeezes the sentence into one vector. "With and without" shows what that costs.`,
     );
   }
+  const points = await pointsOf(model, signal);
+  const hasHeads = layersOf(points).length > 0;
+  const choices = {
+    attention: "Raw attention",
+    alignment: "Word alignment",
+    ...(hasHeads && { heads: "Layers and heads" }),
+  };
+  const value = Object.hasOwn(choices, state.weights) ? state.weights : "attention";
+  const weights = toggle("weights", choices, { value });
+  if (value === "heads") return stack(h("div", null, weights), await headsView({ ...context, points }));
+
   const matrix = chosenWeights(sentence);
   const { rows, columns, values, tokens } = matrix;
   const isAligned = Boolean(sentence.alignment);
@@ -58,7 +73,10 @@ export function translateView({ sentence, model, output }) {
     title: isAligned ? "Word alignment" : "Attention",
     about: isAligned
       ? "The probability that two words translate each other. This is inferred afterwards; it is not attention."
-      : "Each row is where the decoder looked as it wrote that word, and sums to 1.",
+      : [
+          "Each row is where the decoder looked as it wrote that word, and sums to 1.",
+          hasHeads && ` It is the mean of the heads of layer ${replyLayer(points)}, over your text alone.`,
+        ],
     ...matrix,
     width: beside,
   });
@@ -67,10 +85,8 @@ export function translateView({ sentence, model, output }) {
     h(
       "div",
       { class: "row" },
-      toggle("weights", { attention: "Raw attention", alignment: "Word alignment" }),
+      weights,
       toggle("unit", { words: "Words", pieces: "Pieces" }, isAligned ? { value: "words", disabled: true } : {}),
-      sentence.repairs.length > 0 && note(`Vitrail ${sentence.repairs.join(", and ")}.`),
-      sentence.truncated && note("The length limit cut this translation."),
     ),
     isShort
       ? [lines, sideBySide(map, detail)]

@@ -1,19 +1,14 @@
-import { trace } from "../core/api.js";
-import { button, select, toggle } from "../core/controls.js";
+import { trace, untouched } from "../core/api.js";
+import { button, toggle } from "../core/controls.js";
 import { card, columns, empty, fixed, h, note, percent, stack } from "../core/dom.js";
 import { state, update } from "../core/state.js";
 import { bare, labelsOf, translationLine } from "../core/tokens.js";
 import { beamTree } from "../figures/tree.js";
+import { beforeAndAfter, edit } from "./edit.js";
 import { attentionMap, influenceMap, influenceOf } from "./influence.js";
 
 const SURPRISING = 0.1; // a probability
 const TREE_BEAM = 4;
-
-// An empty prefix gives the network's own output, with no repairs, as every experiment here does.
-const untouched = (request, signal) => trace({ ...request, prefix: "" }, signal);
-
-const beforeAndAfter = (before, after) =>
-  columns(card("Before", translationLine(before)), card("After", translationLine(after, before)));
 
 async function choose({ request, signal }) {
   const prefix = state.prefix.split(",").filter(Boolean).map(Number);
@@ -101,44 +96,6 @@ async function force({ request, signal }) {
     columns(
       card("Token by token", h("table", { class: "ruled" }, head, rows)),
       forced.attention && attentionMap(forced, { title: "Attention, forced" }),
-    ),
-  ];
-}
-
-async function edit({ request, model, signal }) {
-  if (!model.attention) return empty(`${model.name} has no attention to change.`);
-  // With a beam, an early step could depend on a later edit, and "before" would not be comparable.
-  const greedy = { ...request, beam: 1 };
-  const before = await untouched(greedy, signal);
-  const { source, target } = labelsOf(before);
-  const [step, position] = [Math.min(state.step, target.length - 1), Math.min(state.position, source.length - 1)];
-  const change = {
-    flatten: { op: "uniform" },
-    move: { op: "set", value: source.map((_, j) => Number(j === position)) },
-  }[state.op] ?? { op: "mask", positions: [position] };
-  const after = await trace({ ...greedy, edits: [{ point: "attention.weights", step, ...change }] }, signal);
-  const onpick = (row, column) => update({ step: row, position: column });
-  return [
-    h(
-      "div",
-      { class: "card row" },
-      select("At the step that writes", target, step, (row) => update({ step: row })),
-      toggle("op", { mask: "Mask", move: "Move all to", flatten: "Flatten" }),
-      state.op !== "flatten" && select("the source token", source, position, (column) => update({ position: column })),
-    ),
-    beforeAndAfter(before, after),
-    columns(
-      attentionMap(before, {
-        title: "Attention before",
-        about: "Click a cell to choose its step and its source token.",
-        ringed: step,
-        onpick,
-      }),
-      attentionMap(after, {
-        title: "Attention after",
-        about: "The ringed row was edited; decoding went on from it.",
-        ringed: step,
-      }),
     ),
   ];
 }

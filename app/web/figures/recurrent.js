@@ -1,34 +1,16 @@
-// The network at one step. Each pane shows a real vector's first sixteen units.
+// A recurrent network at one step.
 
 import { roving } from "../core/controls.js";
-import { percent, range, s, svg, textWidths } from "../core/dom.js";
+import { percent, s, svg, textWidths } from "../core/dom.js";
 import { labelsOf } from "../core/tokens.js";
 import { figure, matrixTable } from "./figure.js";
-import { cells } from "./vectors.js";
+import { PANE, arrow, pane } from "./panes.js";
 
-const [LEFT, PANE] = [118, 28];
+const LEFT = 118;
 const ROWS = { source: 16, forward: 46, backward: 86, weights: 122, context: 200, decoder: 276, target: 316 };
 
-function pane(vector, x, y) {
-  const grid = range(4)
-    .map((row) => vector.slice(4 * row, 4 * row + 4))
-    .filter((row) => row.length);
-  return [
-    cells(grid, 1.5, { transform: `translate(${x - PANE / 2} ${y - PANE / 2}) scale(${PANE / 4})` }),
-    s("rect", { class: "wire", x: x - PANE / 2, y: y - PANE / 2, width: PANE, height: PANE, rx: 2 }),
-  ];
-}
-
-function arrow(from, to, y) {
-  const way = Math.sign(to - from);
-  const [start, end] = [from + way * (PANE / 2 + 2), to - way * (PANE / 2 + 2)];
-  return [
-    s("path", { class: "wire", d: `M${start} ${y}H${end}` }),
-    s("path", { class: "head", d: `M${end} ${y}l${-6 * way} -3.5v7z` }),
-  ];
-}
-
-export function networkDiagram({ sentence, shape, step, width, onpick }) {
+function draw({ sentence, model, step, width, onpick }) {
+  const shape = model.config.architecture;
   const { source, target } = labelsOf(sentence);
   const { "encoder.annotations": annotations, "attention.context": contexts } = sentence.tensors;
   const states = [sentence.tensors["decoder.initial_state"], ...sentence.tensors["decoder.state"]];
@@ -78,7 +60,7 @@ export function networkDiagram({ sentence, shape, step, width, onpick }) {
         role: "button",
         "aria-label": `Step ${i}: ${token}`,
         "data-key": `step-${i}`,
-        onclick: () => onpick(i),
+        onclick: () => onpick({ step: i }),
       },
       arrow(stateX(i), stateX(i + 1), ROWS.decoder),
       pane(states[i + 1], stateX(i + 1), ROWS.decoder),
@@ -116,3 +98,5 @@ export function networkDiagram({ sentence, shape, step, width, onpick }) {
   requestAnimationFrame(() => drawing.parentElement.scrollTo(here < width * 0.7 ? 0 : here - width / 2, 0));
   return element;
 }
+
+export const recurrentDiagram = { needs: () => [], draw };
