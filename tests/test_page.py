@@ -3,6 +3,7 @@ import functools
 import io
 import json
 import math
+import re
 import shutil
 from urllib.parse import urlencode
 from xml.etree import ElementTree
@@ -13,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support import program
 from tools.server import serving
+from vitrail.model.network.transformer.architecture import PRESET
+from vitrail.model.network.transformer.positions import RelativeBias
 
 TEXT = "He has a red car."
 expect.set_options(timeout=30_000)
@@ -79,6 +82,36 @@ def download(page, name, kind):
     return saving.value.path().read_bytes()
 
 
+def assert_operands_rebuild(page, at_least, tolerance):
+    """In each card, a number of the last row: any head, position or prefix that is miscounted shows there."""
+    expect(page.locator("[data-point='encoder.annotations']")).to_be_visible()
+    pairs = page.locator("[data-point]:not([data-point='output.logits'])").evaluate_all(
+        """cards => Promise.all(cards.map(async card => {
+            const strip = card.querySelector("svg"), box = strip.getBoundingClientRect();
+            const place = { clientX: box.left + 0.7 * box.width, clientY: box.bottom - 2 };
+            strip.dispatchEvent(new MouseEvent("click", place));
+            while (!card.querySelector(".result, .error")) await new Promise(requestAnimationFrame);
+            const value = selector => Number(card.querySelector(selector)?.dataset.value);
+            return [card.dataset.point, value(".result"), value("[aria-pressed=true]")];
+        }))"""
+    )
+    assert len(pairs) >= at_least
+    rebuilt, traced = ({pair[0]: pair[side] for pair in pairs} for side in (1, 2))
+    assert rebuilt == pytest.approx(traced, abs=tolerance)
+
+
+def assert_best_logit_is_rebuilt(page, client, model, text, step):
+    best = page.locator("[data-point='output.logits']")
+    best.locator("button").first.click()
+    query = {"text": text, "model": model, "precision": "float32", "points": "output.logits"}
+    logits = client.get("/trace", params=query).json()["sentences"][0]["tensors"]["output.logits"][step]
+    assert float(best.locator(".result").get_attribute("data-value")) == pytest.approx(max(logits), abs=1e-3)
+
+
+def columns(page, name):
+    return json.loads(download(page, name, "JSON"))["columns"][1:]
+
+
 def test_translate(page, post, french):
     page.goto("/")
     expect(page.locator("#output")).to_have_text(french(page.input_value("#text")))
@@ -119,6 +152,13 @@ def test_words_merge_their_pieces(page):
     assert [sum(row[1:]) for row in table["rows"]] == pytest.approx([1] * len(table["rows"]), abs=1e-4)
 
 
+def test_words_are_the_users_own_where_the_network_read_others(page):
+    visit(page, text="I have seventy-seven cats.")
+    assert "seventy-seven" in columns(page, "attention")
+    press(page, "Pieces")
+    assert "seventy-seven" not in columns(page, "attention")
+
+
 def test_step_through(page, post):
     asked = []
     page.on(
@@ -154,22 +194,9 @@ def test_step_through(page, post):
 )
 def test_every_number_is_rebuilt_from_its_operands(page, client, model, step):
     visit(page, view="step", model=model, step=step, layer=1, text="red cat sun")
-    cards = page.locator("[data-point]:not([data-point='output.logits'])")
     expect(page.locator("[data-point='decoder.initial_state']")).to_be_visible()
-    assert cards.count() >= 14
-    for card in cards.all():
-        number = card.locator("button[data-value]").nth(2)
-        number.dispatch_event("click")
-        result = card.locator(".result").get_attribute("data-value")
-        assert float(result) == pytest.approx(float(number.get_attribute("data-value")), abs=1e-3), card.get_attribute(
-            "data-point"
-        )
-
-    best = page.locator("[data-point='output.logits']")
-    best.locator("button").first.click()
-    query = {"text": "red cat sun", "model": model, "precision": "float32", "points": "output.logits"}
-    logits = client.get("/trace", params=query).json()["sentences"][0]["tensors"]["output.logits"][step]
-    assert float(best.locator(".result").get_attribute("data-value")) == pytest.approx(max(logits), abs=1e-3)
+    assert_operands_rebuild(page, at_least=14, tolerance=1e-3)
+    assert_best_logit_is_rebuilt(page, client, model, "red cat sun", step)
 
 
 def test_what_if(page, post):
@@ -304,3 +331,135 @@ def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page
         expect(page.get_by_text("/translate/batch")).to_be_visible()
     assert ["401" in complaint for complaint in page.complaints] == [True]
     page.complaints.clear()
+
+
+class TestTransformer:
+    """Tiny random models. Their output is noise, so each view is held to what the API says."""
+
+    TEXT = "red cat"
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def server(cls, imported, tmp_path_factory):
+        folder = shutil.copytree(imported, tmp_path_factory.mktemp("page") / "models")
+        shutil.copytree(folder / "marian", folder / "fr-en")
+        config = folder / "fr-en/config.json"
+        config.write_text(json.dumps(json.loads(config.read_text()) | {"languages": ["fr", "en"]}))
+        with serving("--models", folder) as running:
+            yield running
+
+    @pytest.fixture(autouse=True)
+    def in_float32(self, page):
+        """Compiling each model for int8 would take longer than all these tests."""
+        page.add_init_script(
+            """const send = fetch;
+            window.fetch = (path, { body, ...rest }) =>
+                send(path, { ...rest, body: body && JSON.stringify({ ...JSON.parse(body), precision: "float32" }) });"""
+        )
+
+    @pytest.fixture
+    def trace(self, server):
+        def trace(**body):
+            reply = server.client.post("/trace", json={"text": self.TEXT, "model": "t5", "precision": "float32"} | body)
+            assert reply.status_code == 200, reply.text
+            return reply.json()["sentences"][0]
+
+        return trace
+
+    def visit(self, page, **state):
+        visit(page, **{"text": self.TEXT, "model": "t5"} | state)
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+    def test_any_head_of_any_layer_is_shown(self, page, trace):
+        self.visit(page, weights="heads", unit="pieces")
+        tensors = {name: np.array(each) for name, each in trace(points=["*_attention.weights"])["tensors"].items()}
+        expect(figure(page, "all-heads").locator(".pick")).to_have_count(4 * (3 + 1))
+        press(page, "Layer 3, head 1")
+        assert_draws(page, "cross-attention-layer-3-head-1", tensors["decoder.layers.3.cross_attention.weights"][:, 1])
+        press(page, "Decoder self-attention")
+        page.get_by_label("Head", exact=True).select_option("mean")
+        settle(page)
+        mean = tensors["decoder.layers.3.self_attention.weights"].mean(1)
+        assert_draws(page, "decoder-self-attention-layer-3-mean-of-the-heads", mean)
+        press(page, "Encoder self-attention")
+        press(page, "Layer 0, head 2")
+        name = "encoder-self-attention-layer-0-head-2"
+        assert_draws(page, name, tensors["encoder.layers.0.self_attention.weights"][2])
+        press(page, "Words")
+        assert columns(page, name) == ["[task prefix]", "red", "cat", "</s>"]
+
+    @pytest.mark.parametrize(("model", "depth", "step"), [("t5", 1, 3), ("gated", 3, 0), ("marian", 0, 2)])
+    def test_every_number_is_rebuilt_from_its_operands(self, page, server, model, depth, step):
+        self.visit(page, view="step", model=model, depth=depth, head=1, step=step, layer=1)
+        assert_operands_rebuild(page, at_least=44, tolerance=1e-4)
+        assert_best_logit_is_rebuilt(page, server.client, model, self.TEXT, step)
+
+    def test_the_diagram_follows_the_layer_and_the_head(self, page, trace):
+        self.visit(page, view="step", step=2, head=2)
+        press(page, "Open layer 0")
+        tensors = trace(points=["decoder.layers.0.*.weights"])["tensors"]
+        cross, own = (tensors[f"decoder.layers.0.{kind}_attention.weights"][2][2] for kind in ("cross", "self"))
+        assert values(figure(page, "the-network")) == pytest.approx(cross + own[:3], abs=1e-4)
+        assert values(page, '[data-point="decoder.layers.0.self_attention.weights"] button') == pytest.approx(own[:3])
+
+        # At T5's real sizes, some distances lie on the very edge of a bucket.
+        for both_ways, distances in ((True, range(-128, 129)), (False, range(-128, 1))):
+            buckets = page.evaluate(
+                """async ([distances, shape, bothWays]) => {
+                    const { bucketOf } = await import("./web/views/transformer-operands.js");
+                    return distances.map(distance => bucketOf(distance, shape, bothWays));
+                }""",
+                [list(distances), PRESET.model_dump(include={"buckets", "farthest"}), both_ways],
+            )
+            assert buckets == RelativeBias(PRESET, both_ways=both_ways).buckets[: len(distances)].tolist()
+
+    def test_edits_reach_the_chosen_heads(self, page, trace):
+        self.visit(page, view="whatif", experiment="edit", op="blank", position=1, step=1, depth=1, head=2)
+        blanked = trace(edits=[{"point": "encoder.embedding", "op": "zero", "step": 1}])
+        assert_draws(page, "attention-after", blanked["attention"])
+        for button, name, change in (
+            ("One layer or head", "decoder.layers.1.cross", {"op": "mask", "positions": [1], "step": 1}),
+            ("Decoder self-attention", "decoder.layers.1.self", {"op": "set", "value": [0, 1], "step": 1}),
+            ("Encoder self-attention", "encoder.layers.1.self", {"op": "mask", "positions": [1], "step": 1}),
+            ("Every row", "encoder.layers.1.self", {"op": "mask", "positions": [1]}),
+        ):
+            press(page, button)
+            point = f"{name}_attention.weights"
+            weights = np.array(trace(points=[point], edits=[{"point": point, "head": 2, **change}])["tensors"][point])
+            assert_draws(page, "attention-after", weights[2] if "encoder" in point else weights[:, 2])
+
+    def test_three_acts(self, page, server):
+        self.visit(page, view="compare")
+        expect(page.locator("#view section h3")).to_have_text(
+            ["en-fr-fixed, without attention", "en-fr, with attention", "t5, with nothing but attention"]
+        )
+        influence = server.client.post("/influence", json={"text": self.TEXT, "model": "t5"}).json()["influence"]
+        np.testing.assert_allclose(values(figure(page, "influence-in-t5")), np.ravel(influence), atol=1e-4)
+        expect(figure(page, "bleu-by-length")).to_contain_text("no saved scores for t5")
+
+    def test_placeholders_and_repairs_are_shown(self, page, trace):
+        text = "red bob@x.org"
+        self.visit(page, text=text)
+        assert columns(page, "attention") == ["red", "bob@x.org", "</s>"]
+        repairs = trace(text=text)["repairs"]
+        assert repairs
+        expect(page.locator("#remarks")).to_contain_text("; ".join(repairs))
+
+    def test_the_sample_is_in_the_models_language(self, page):
+        page.goto("/#view=training&model=fr-en")
+        expect(page.locator("#view")).to_contain_text("was imported from")
+        expect(page.get_by_label("French")).to_have_value(re.compile("^Ma sœur"))
+        expect(page.locator("#target-language")).to_have_text("English")
+        page.locator("#model").select_option("t5")
+        expect(page.get_by_label("English")).to_have_value(re.compile("^My sister"))
+
+    def test_the_other_views_work_and_fit_a_phone(self, page):
+        page.set_viewport_size({"width": 390, "height": 800})
+        self.visit(page, weights="heads", target="chat")
+        for name in ("Word alignment", "Step through", "What if", "Force a reference", "Open the beam", "Influence"):
+            before = page.query_selector("#view > *")
+            page.get_by_text(name, exact=True).dispatch_event("click")
+            before.wait_for_element_state("hidden")
+            settle(page)
+            assert page.get_by_role("alert").all_inner_texts() == [], name
+            assert page.evaluate("document.documentElement.scrollWidth") == 390, name

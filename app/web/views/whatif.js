@@ -92,7 +92,12 @@ async function force({ request, signal }) {
   );
   return [
     form,
-    card("Yours", translationLine(forced), note(verdict(forced.diagnosis))),
+    card(
+      "Yours",
+      translationLine(forced),
+      target.includes("<unk>") && note("Part of this is not in the model's vocabulary, and is scored as <unk>."),
+      note(verdict(forced.diagnosis)),
+    ),
     columns(
       card("Token by token", h("table", { class: "ruled" }, head, rows)),
       forced.attention && attentionMap(forced, { title: "Attention, forced" }),
