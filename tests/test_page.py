@@ -114,6 +114,7 @@ def columns(page, name):
 
 def test_translate(page, post, french):
     page.goto("/")
+    expect(page.locator("#text")).not_to_have_value("")
     expect(page.locator("#output")).to_have_text(french(page.input_value("#text")))
     page.fill("#text", f"🎉 I am cold. {TEXT}")
     expect(page.locator("#output")).to_have_text(french(f"🎉 I am cold. {TEXT}"))
@@ -326,6 +327,7 @@ def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page
         page.goto(f"{server.url}/mt/")
         page.get_by_label("API key").fill("open")
         page.keyboard.press("Enter")
+        expect(page.locator("#text")).not_to_have_value("")
         expect(page.locator("#output")).to_have_text(french(page.input_value("#text")))
         page.get_by_role("link", name="API").click()
         expect(page.get_by_text("/translate/batch")).to_be_visible()
