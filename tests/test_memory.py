@@ -121,6 +121,11 @@ def test_examples_outrank_the_memory(translator):
     assert (result.translation, result.sentences[0].examples.nearest.origin) == ("Sa caisse est rouge.", "examples")
 
 
+@pytest.mark.parametrize("page", ["He has a red car.", "<p>He has\n a red car.</p>"])
+def test_a_plain_pair_never_becomes_markup(french, page):
+    assert "&lt;script&gt;" in french(page, format="html", examples=[(CAR[0][0], "Il a <script>")])
+
+
 def test_html_and_a_glossary_still_hold(french):
     page = "<p>He has a <b>red</b> car.</p><p>She has a blue car &amp; a dog.</p>"
     translation = french(

@@ -7,6 +7,8 @@ import urllib.request
 import zipfile
 from pathlib import Path
 
+import platformdirs
+
 from vitrail.model.corpora.corpus import Languages
 from vitrail.model.errors import CorpusError
 from vitrail.model.text.languages.codes import three_letter_code
@@ -19,7 +21,7 @@ def fetch_tatoeba(languages: Languages) -> Path:
     if languages.count("en") != 1:
         raise CorpusError("The Tatoeba files pair English with another language, so one of --languages must be en.")
     name = f"{three_letter_code(languages[languages[0] == 'en'])}-eng.zip"
-    path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vitrail" / name
+    path = platformdirs.user_cache_path("vitrail") / name
     if path.exists():
         return path
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import regex
+
 from vitrail.model.alignment.retagging import extent_of
 from vitrail.model.checking import MAX_SENTENCE_TOKENS, check_text
 from vitrail.model.engines.engine import Engine, Pause
 from vitrail.model.errors import InputError, TooLargeError
 from vitrail.model.inspection.edits import Edit, Editor
-from vitrail.model.memory.memory import Memory
+from vitrail.model.memory.memory import Example, Memory
 from vitrail.model.pipeline.model import Model
 from vitrail.model.pipeline.options import MAX_NUMBERS, Detail, Experiment, Options
 from vitrail.model.pipeline.remembering import Exact, Memories
@@ -24,6 +26,7 @@ from vitrail.model.text.rewrite import Rewrite, stripped
 from vitrail.model.text.segments import LONGEST_KNOWN, Source
 from vitrail.model.text.vocabulary import END, UNKNOWN
 
+_TAG = regex.compile(r"<\w")
 _NUMBERS_PER_CANDIDATE = 20  # a listed candidate weighs about as much as this many plain numbers
 _NUMBERS_PER_COST = 500
 _LEAST_COST = 16  # keeps a batch of single words from growing too tall
@@ -99,7 +102,7 @@ def make_plan(
     )
 
     # A text that a memory has whole is not taken apart, even if it has markup or several lines.
-    known = [None if experiment else memories.exact(text) for text in map(check_text, texts)]
+    known = [_exact_whole(memories, check_text(text), options) for text in texts]
     markups = (None if is_one_sentence or example else options.format for example in known)
     marked_texts = [_marked(model, text, markup) for text, markup in zip(texts, markups, strict=True)]
     if not is_one_sentence and sum(map(len, texts)) > most_sentences:
@@ -119,6 +122,12 @@ def make_plan(
             check_size(settings, numbers := numbers + count_numbers(settings, *_lengths(sentence)))
         plan.texts.append((marked, len(plan.sentences) - before))
     return plan
+
+
+def _exact_whole(memories: Memories, text: str, options: Options) -> Example | None:
+    """Its translation is not escaped, so in HTML the pair must be HTML itself."""
+    can_match = memories and not options.experiment and (options.format == "text" or _TAG.search(text))
+    return memories.exact(text) if can_match else None
 
 
 def _marked(model: Model, text: str, markup: str | None) -> Marked:

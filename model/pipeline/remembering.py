@@ -43,7 +43,7 @@ class Memories:
     def exact_in(self, marked: Marked, span: Span) -> Exact | None:
         """For a span of the text without its markup."""
         plain, original = marked.plain.text[slice(*span)], marked.original[slice(*extent_of(marked, span, 0).span)]
-        if original != plain and (example := self.exact(original)):
+        if original.split() != plain.split() and (example := self.exact(original)):
             return Exact(example, has_markup=True)
         return Exact(example, has_markup=False) if (example := self.exact(plain)) else None
 

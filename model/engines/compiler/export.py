@@ -29,7 +29,7 @@ from vitrail.model.network.gru import Loop
 from vitrail.model.network.network import Network
 from vitrail.model.network.swapping import swap_layers
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
-from vitrail.model.network.transformer.attention import DotProducts, Memory
+from vitrail.model.network.transformer.attention import DotProducts, KeysAndValues
 from vitrail.model.network.transformer.network import Transformer
 from vitrail.model.network.transformer.shapes import depths
 from vitrail.model.network.transformer.stacks import EncodedSource, Total
@@ -100,7 +100,7 @@ def _transformer(design: Design, architecture: TransformerArchitecture) -> dict[
     network = Transformer(replace(design, architecture=shallow)).eval().requires_grad_(False)
     ids = torch.ones(_BATCH, _SOURCE, dtype=torch.long)
     _, ([source], mask) = network.encode(ids)
-    past = Memory(*(each[:, :, :_STEPS] for each in source))
+    past = KeysAndValues(*(each[:, :, :_STEPS] for each in source))
     swap_layers(network, nn.Linear, partial(_in_int8, architecture))
     swap_layers(network, nn.RMSNorm, lambda _, layer: FusedRMSNorm(layer))
     swap_layers(network, DotProducts, lambda *_: FusedDotProducts())
@@ -108,17 +108,17 @@ def _transformer(design: Design, architecture: TransformerArchitecture) -> dict[
     # The target so far has no padding, and the same length in any batch.
     swap_layers(network, nn.Softmax, lambda name, layer: layer if "decoder.layers.0.self" in name else OrderedSoftmax())
 
-    def named(role: str, memory: Memory) -> Values:
-        return {f"decoder.layers.0.{role}_{part}": value for part, value in memory._asdict().items()}
+    def named(role: str, seen: KeysAndValues) -> Values:
+        return {f"decoder.layers.0.{role}_{part}": value for part, value in seen._asdict().items()}
 
     def encode(ids: Tensor) -> Values:
         points: Values = {}
         _, ([source], mask) = network.encode(ids, points.setdefault)
         return points | named("source", source) | {"mask": mask}
 
-    def step(previous: Tensor, mask: Tensor, *memories: Tensor) -> Values:
+    def step(previous: Tensor, mask: Tensor, *seen: Tensor) -> Values:
         points: Values = {}
-        past, source = Memory(*memories[:2]), Memory(*memories[2:])
+        past, source = KeysAndValues(*seen[:2]), KeysAndValues(*seen[2:])
         _, [past] = network.decode(previous, [past], EncodedSource([source], mask), points.setdefault)
         return points | named("next", past)
 

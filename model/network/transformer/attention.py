@@ -14,7 +14,7 @@ ByHead = Float[Tensor, "batch head position unit"]
 Scores = Float[Tensor, "#batch #head #position key"]
 
 
-class Memory(NamedTuple):
+class KeysAndValues(NamedTuple):
     """What attention looks at. A position's key and value never change, so they are made once and kept."""
 
     keys: ByHead
@@ -43,21 +43,21 @@ class Attention(Sublayer):
         self.dot_products = DotProducts()
         self.softmax = nn.Softmax(-1)
 
-    def remember(self, x: Stream, probe: Probe = unwatched) -> Memory:
+    def project(self, x: Stream, probe: Probe = unwatched) -> KeysAndValues:
         keys, values = probe(f"{self.name}.keys", self.key(x)), probe(f"{self.name}.values", self.value(x))
-        return Memory(self._by_head(keys), self._by_head(values))
+        return KeysAndValues(self._by_head(keys), self._by_head(values))
 
-    def attend(self, x: Stream, memory: Memory, view: View, probe: Probe) -> tuple[Stream, Scores]:
+    def attend(self, x: Stream, seen: KeysAndValues, view: View, probe: Probe) -> tuple[Stream, Scores]:
         """Equation 1, softmax(Q Kᵀ / sqrt(d_k)) V, in each head; and those weights."""
         queries = self._by_head(probe(f"{self.name}.queries", self.query(x)))
-        scores = self.dot_products(queries, memory.keys)
+        scores = self.dot_products(queries, seen.keys)
         if self.architecture.scaled_scores:
             scores = scores * self.architecture.head_size**-0.5
         if view.bias is not None:
             scores = scores + view.bias
         weights = probe(f"{self.name}.weights", self.softmax(probe(f"{self.name}.scores", scores) + view.mask))
         # Section 3.2.2: W_O [head 1; ...; head h]
-        heads = probe(f"{self.name}.heads", (weights @ memory.values).transpose(1, 2).flatten(2))
+        heads = probe(f"{self.name}.heads", (weights @ seen.values).transpose(1, 2).flatten(2))
         return self.mix(heads), weights
 
     def _by_head(self, x: Stream) -> ByHead:
@@ -65,18 +65,20 @@ class Attention(Sublayer):
 
 
 class SelfAttention(Attention):
-    def forward(self, x: Stream, past: Memory | None, view: View, probe: Probe = unwatched) -> tuple[Stream, Memory]:
-        """`past` holds the positions before those of x. The memory that is returned holds both."""
+    def forward(
+        self, x: Stream, past: KeysAndValues | None, view: View, probe: Probe = unwatched
+    ) -> tuple[Stream, KeysAndValues]:
+        """`past` holds the positions before those of x. What is returned holds both."""
         read = self.read(x, probe)
-        memory = self.remember(read, probe)
+        seen = self.project(read, probe)
         if past is not None:
-            memory = Memory(torch.cat([past.keys, memory.keys], 2), torch.cat([past.values, memory.values], 2))
-        output, _ = self.attend(read, memory, view, probe)
-        return self.add(x, output, probe), memory
+            seen = KeysAndValues(torch.cat([past.keys, seen.keys], 2), torch.cat([past.values, seen.values], 2))
+        output, _ = self.attend(read, seen, view, probe)
+        return self.add(x, output, probe), seen
 
 
 class CrossAttention(Attention):
-    def forward(self, x: Stream, source: Memory, view: View, probe: Probe = unwatched) -> tuple[Stream, Scores]:
+    def forward(self, x: Stream, source: KeysAndValues, view: View, probe: Probe = unwatched) -> tuple[Stream, Scores]:
         output, weights = self.attend(self.read(x, probe), source, view, probe)
         return self.add(x, output, probe), weights
 

@@ -9,7 +9,7 @@ from vitrail.model.network.design import Design
 from vitrail.model.network.embedding import Embedding
 from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
-from vitrail.model.network.transformer.attention import Memory
+from vitrail.model.network.transformer.attention import KeysAndValues
 from vitrail.model.network.transformer.stacks import Decoder, DecoderLayer, EncodedSource, Encoder, Past
 
 
@@ -38,8 +38,8 @@ class Transformer(nn.Module):
     def encode(self, source: Int[Tensor, "batch source"], probe: Probe = unwatched) -> tuple[Past, EncodedSource]:
         """The decoder's past, which is empty, and what it will know of the source."""
         output, mask = self.encoder(source, probe)
-        memories = [cast(DecoderLayer, layer).cross_attention.remember(output, probe) for layer in self.decoder.layers]
-        return [Memory(keys[:, :, :0], values[:, :, :0]) for keys, values in memories], EncodedSource(memories, mask)
+        seen = [cast(DecoderLayer, layer).cross_attention.project(output, probe) for layer in self.decoder.layers]
+        return [KeysAndValues(keys[:, :, :0], values[:, :, :0]) for keys, values in seen], EncodedSource(seen, mask)
 
     def decode(
         self, previous: Int[Tensor, "batch step"], past: Past, source: EncodedSource, probe: Probe = unwatched

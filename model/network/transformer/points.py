@@ -49,7 +49,7 @@ def _encoder(architecture: TransformerArchitecture) -> Iterator[Point]:
         stands_for=(_OUTPUT,),
     )
     for index in range(architecture.decoder_layers):
-        yield from stack.memory(f"decoder.layers.{index}.cross_attention", _OUTPUT, "h")
+        yield from stack.keys_and_values(f"decoder.layers.{index}.cross_attention", _OUTPUT, "h")
 
 
 def _decoder(architecture: TransformerArchitecture, vocabulary: int) -> Iterator[Point]:
@@ -160,7 +160,7 @@ class _Stack:
                 )
                 stream = f"{name}.stream"
 
-    def memory(self, name: str, read: str, symbol: str) -> Iterator[Point]:
+    def keys_and_values(self, name: str, read: str, symbol: str) -> Iterator[Point]:
         yield self._projection(name, "keys", "key", read, f"k = W_K {symbol}", "What each position is found by")
         yield self._projection(name, "values", "value", read, f"v = W_V {symbol}", "What each position hands over")
 
@@ -177,7 +177,7 @@ class _Stack:
             axes = ("step", "head", "target" if is_own else "input")
             seen = "step so far" if is_own else seen
         if is_own:
-            yield from self.memory(name, f"{name}.input", "r")
+            yield from self.keys_and_values(name, f"{name}.input", "r")
         yield self._projection(name, "queries", "query", f"{name}.input", "q = W_Q r", "What this position looks for")
         yield Point(
             f"{name}.scores",

@@ -9,17 +9,24 @@ from torch import Tensor, nn
 from vitrail.model.network.embedding import PAD, Embedding
 from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
-from vitrail.model.network.transformer.attention import CrossAttention, Memory, Scores, SelfAttention, View, mask_of
+from vitrail.model.network.transformer.attention import (
+    CrossAttention,
+    KeysAndValues,
+    Scores,
+    SelfAttention,
+    View,
+    mask_of,
+)
 from vitrail.model.network.transformer.positions import RelativeBias, sinusoids
 from vitrail.model.network.transformer.sublayers import FeedForward, Stream, norm_of
 
-Past = list[Memory]  # what each decoder layer has kept of the target so far
+Past = list[KeysAndValues]  # what each decoder layer has kept of the target so far
 
 
 class EncodedSource(NamedTuple):
     """All that the decoder knows of the source."""
 
-    memories: list[Memory]  # one for each decoder layer
+    seen: list[KeysAndValues]  # one for each decoder layer
     mask: Scores
 
 
@@ -43,8 +50,14 @@ class DecoderLayer(nn.Module):
         self.feed_forward = FeedForward(f"{name}.feed_forward", architecture, dropout)
 
     def forward(
-        self, x: Stream, past: Memory, view: View, source: Memory, source_view: View, probe: Probe = unwatched
-    ) -> tuple[Stream, Memory, Scores]:
+        self,
+        x: Stream,
+        past: KeysAndValues,
+        view: View,
+        source: KeysAndValues,
+        source_view: View,
+        probe: Probe = unwatched,
+    ) -> tuple[Stream, KeysAndValues, Scores]:
         x, past = self.self_attention(x, past, view, probe)
         x, weights = self.cross_attention(x, source, source_view, probe)
         return self.feed_forward(x, probe), past, weights
@@ -112,8 +125,8 @@ class Decoder(Stack):
         view = View(mask_of(keys > positions[:, None]), bias)  # section 3.2.3: no position sees a later one
 
         kept = []
-        for index, (layer, own, memory) in enumerate(zip(self.layers, past, source.memories, strict=True)):
-            x, own, weights = layer(x, own, view, memory, View(source.mask), probe)
+        for index, (layer, own, seen) in enumerate(zip(self.layers, past, source.seen, strict=True)):
+            x, own, weights = layer(x, own, view, seen, View(source.mask), probe)
             kept.append(own)
             if index == self.architecture.attention_layer:
                 probe("attention.weights", self._over_the_source(weights))

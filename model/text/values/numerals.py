@@ -74,7 +74,7 @@ def _in_words(text: str, language: Language) -> Iterator[Reading]:
             kinds = [Value("amount", number), Value("ordinal", number)]
             reading = Reading(start, end, kinds[each.is_ordinal], set(kinds), is_spelt=True)
             reading.is_firm = number < _MOST_SPELT and not language.loose_number.match(text, start)
-            reading.is_firm &= not _IN_A_TITLE.match(text, start)
+            reading.is_firm &= number > 10 or not _IN_A_TITLE.match(text, start)
             if not each.is_ordinal and number > _EASY and (end - start > 8 or number < 20):
                 reading.plainly = language.in_digits(number, is_grouped=number > 9999)
             yield reading
