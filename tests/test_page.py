@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support import program
+from tests.support import program, write_pairs
 from tools.server import serving
+from vitrail.model.corpora.reading import open_corpus
 from vitrail.model.network.transformer.architecture import PRESET
 from vitrail.model.network.transformer.positions import RelativeBias
 
@@ -333,6 +334,133 @@ def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page
         expect(page.get_by_text("/translate/batch")).to_be_visible()
     assert ["401" in complaint for complaint in page.complaints] == [True]
     page.complaints.clear()
+
+
+class TestMemory:
+    """Each view is held to what the API says of the same memory and examples."""
+
+    CORRECTED = "Il a une bagnole rouge."
+    SIMILAR = "She has a blue car."
+    PAST = ((TEXT, CORRECTED), ("She has a big dog.", "Elle a un gros toutou."))
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def server(cls, tmp_path_factory):
+        folder = tmp_path_factory.mktemp("memories")
+        write_pairs(folder / "past.tsv", cls.PAST)
+        with serving("--memories", folder) as running:
+            yield running
+
+    @pytest.fixture
+    def trace(self, server):
+        def trace(**body):
+            reply = server.client.post("/trace", json={"text": self.SIMILAR, "memory": "past", "points": []} | body)
+            assert reply.status_code == 200, reply.text
+            return reply.json()["sentences"][0]
+
+        return trace
+
+    def correct(self, page, translation):
+        page.get_by_role("button", name="Correct this sentence").click()
+        page.get_by_label("Your translation").fill(translation)
+        page.keyboard.press("Enter")
+        expect(page.locator("#output .current")).to_have_text(translation)
+
+    def test_a_correction_is_followed_kept_exported_and_deleted(self, page, tmp_path):
+        visit(page)
+        self.correct(page, "Il a un tacot rouge.")
+        self.correct(page, self.CORRECTED)
+        expect(page.locator("#confidence")).to_have_text("Exact match, from your correction")
+        assert "bagnole" not in page.url
+
+        hostile = ('Type <b> & "x" here.', 'Tapez <b> & "x" &amp; ]]> <img src=x> 🎉 ici.')
+        visit(page, text=hostile[0])
+        self.correct(page, hostile[1])
+        page.get_by_text("Your corrections (2)").click()
+        expect(page.locator("#corrections .word")).to_have_text([*hostile, TEXT, self.CORRECTED])
+        expect(page.locator("main b, main img")).to_have_count(0)
+        with page.expect_download() as saving:
+            page.get_by_role("button", name="Download as TMX").click()
+        saving.value.save_as(saved := tmp_path / saving.value.suggested_filename)
+        assert list(open_corpus(saved, ("en", "fr")).pairs) == [(TEXT, self.CORRECTED), hostile]
+
+        page.fill("#text", self.SIMILAR)
+        expect(page.locator("#output")).to_contain_text("bagnole")
+        page.get_by_role("button", name=f"Delete {TEXT}").click()
+        expect(page.locator("#output")).not_to_contain_text("bagnole")
+
+    def test_nothing_typed_is_lost_and_only_the_newest_corrections_are_sent(self, page):
+        visit(page, view="whatif", experiment="force")
+        page.get_by_label("Reference").fill("Not yet scored")
+        page.get_by_role("button", name="Correct this sentence").click()
+        page.get_by_label("Your translation").fill(long := "x" * 5001)
+        press(page, "Save")
+        expect(page.locator(".editor")).to_contain_text("5,000 characters")
+        page.evaluate(
+            """async () => {
+                const { correct } = await import("./web/core/corrections.js");
+                const old = Array.from({ length: 1000 }, (_, n) => ({ source: `Old ${n}`, target: `Vieux ${n}` }));
+                localStorage.setItem("vitrail-corrections:en:fr", JSON.stringify(old));
+                correct(["en", "fr"], "New", "Neuf");
+                correct(["fr", "en"], "Autre", "Other");
+            }"""
+        )
+        page.route("**/translate", lambda route: route.fulfill(status=503, json={"error": "Busy."}), times=1)
+        with page.expect_request("**/translate") as asking:
+            page.fill("#text", "I am cold.")
+        expect(page.get_by_role("alert")).to_have_text("Busy.")
+        sent = [pair["source"] for pair in asking.value.post_data_json["examples"]]
+        assert sent == [*(f"Old {n}" for n in range(1, 1000)), "New"]
+        expect(page.locator("#corrections")).to_contain_text("(1,001)")
+        page.fill("#text", TEXT)
+        expect(page.get_by_label("Reference")).to_have_value("Not yet scored")
+        expect(page.get_by_label("Your translation")).to_have_value(long)
+        assert ["503" in complaint for complaint in page.complaints] == [True]
+        page.complaints.clear()
+
+    def test_a_word_shows_the_pairs_behind_it(self, page, trace):
+        page.set_viewport_size({"width": 390, "height": 800})
+        visit(page, text=f"{self.SIMILAR} {TEXT}")
+        page.get_by_label("Memory").select_option("past")
+        expect(page.locator("#output [data-exact]")).to_have_text(self.CORRECTED)
+        sentence = trace()
+        expect(page.locator("#confidence")).to_have_text(f"Confidence {sentence['confidence']:.2f}")
+
+        words, behind = page.locator("#output .current .pick"), page.locator("#behind")
+        words.first.focus()
+        page.keyboard.press("ArrowRight")
+        expect(behind.locator("h3")).to_contain_text(f"“{words.nth(1).inner_text()}”")
+        word = page.locator("#output .current .swayed", has_text="bagnole")
+        word.hover()
+        steps = word.locator(".shaded").evaluate_all("all => all.map(each => Number(each.dataset.token))")
+        pairs, tokens = sentence["examples"]["pairs"], [sentence["examples"]["tokens"][step] for step in steps]
+        shares = [each["share"] for own in tokens for each in own["support"] if pairs[each["pair"]]["source"] == TEXT]
+        assert values(behind)[0] == pytest.approx(sum(shares) / len(steps))
+        expect(behind.locator("li").first).to_contain_text(self.CORRECTED)
+        expect(behind).to_contain_text(f"alone would have written “{tokens[0]['alone'].strip('▁')}”")
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+    def test_the_views_explain_the_translation_that_is_shown(self, page, trace):
+        mixed = trace(precision="float32", points=["memory.shares", "memory.weight"])
+        ids = [token["id"] for token in mixed["target_tokens"]]
+        step = next(i for i, token in enumerate(mixed["examples"]["tokens"]) if token["alone_id"] != ids[i])
+        visit(page, view="step", text=self.SIMILAR, memory="past", step=step)
+        assert values(page, "[data-point='memory.shares'] td:last-child") == pytest.approx(
+            mixed["tensors"]["memory.shares"][step], abs=1e-4
+        )
+        [weight] = values(page.locator("[data-point='memory.weight']"))
+        network, memory, mixture = np.reshape(values(page.locator("[data-point='memory.mixture']")), (-1, 3)).T
+        np.testing.assert_allclose((1 - weight) * network + weight * memory, mixture, atol=1e-4)
+        alone = trace(precision="float32", memory=None, target_ids=ids)["target_tokens"][step]["top"]
+        expect(page.locator("[data-point='output.logits'] button")).to_have_text([t["text"].strip("▁") for t in alone])
+
+        visit(page, view="whatif", memory="past")
+        expect(page.locator("#view")).to_contain_text("exact match")
+        pieces = [token["text"].removeprefix("▁") for token in trace(text=TEXT)["target_tokens"]]
+        expect(page.locator(".choices [aria-pressed=true] .word")).to_have_text(pieces)
+        press(page, "Influence")
+        expect(page.locator("#view")).to_contain_text("the network alone")
+        assert [row[0] for row in json.loads(download(page, "influence", "JSON"))["rows"]] == pieces
 
 
 class TestTransformer:

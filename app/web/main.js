@@ -1,10 +1,13 @@
 import { get, post, useKey } from "./core/api.js";
 import { button, show } from "./core/controls.js";
-import { empty, h, note, stack } from "./core/dom.js";
+import { correctionsFor, examplesOf } from "./core/corrections.js";
+import { element, empty, fixed, h, note, stack } from "./core/dom.js";
 import { SAMPLES } from "./core/samples.js";
 import { NEW_SENTENCE, follow, link, state, update } from "./core/state.js";
 import { shaded, slice } from "./core/tokens.js";
+import { explainWords } from "./views/behind.js";
 import { compareView } from "./views/compare.js";
+import { listCorrections, openEditor } from "./views/corrections.js";
 import { stepView } from "./views/step.js";
 import { trainingView } from "./views/training.js";
 import { translateView } from "./views/translate.js";
@@ -20,7 +23,6 @@ const VIEWS = {
 };
 const TYPING_PAUSE = 120; // milliseconds
 
-const element = (id) => document.getElementById(id);
 const languageNames = new Intl.DisplayNames("en", { type: "language" });
 let catalogue = null;
 
@@ -41,6 +43,9 @@ function drawControls(view, model) {
   element("beam").value = state.beam;
   if (!model) return;
   element("model").value = model.name;
+  element("memory").value = state.memory;
+  element("memory").parentElement.hidden = !catalogue.memories.length && !state.memory;
+  listCorrections(model.languages);
   ["source", "target"].forEach(
     (side, place) => (element(`${side}-language`).textContent = languageNames.of(model.languages[place])),
   );
@@ -53,9 +58,13 @@ function wholeTranslation({ translation, sentences }, chosen) {
     characters.slice(sentences[place - 1]?.target_span[1] ?? 0, sentence.target_span[0]).join(""),
     h(
       "span",
-      place === chosen
-        ? { class: "current" }
-        : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) },
+      {
+        "data-exact": sentence.examples?.exact,
+        "data-confidence": sentences.length > 1 && (sentence.examples?.exact ? "exact" : fixed(sentence.confidence, 2)),
+        ...(place === chosen
+          ? { class: "current" }
+          : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) }),
+      },
       shaded(characters, sentence.target_span, sentence.target_tokens),
     ),
   ]);
@@ -68,6 +77,19 @@ const remarks = (sentences) =>
     const where = sentences.length > 1 ? ` in sentence ${place + 1}` : "";
     return all.length ? [h("li", null, `Repairs and doubts${where}: ${all.join("; ")}.`)] : [];
   });
+
+function drawVerdict(sentence, languages) {
+  element("verdict").hidden = !sentence;
+  if (!sentence) return;
+  const { examples, confidence, text, translation, source_span: from, target_span: to } = sentence;
+  const origin = examples?.nearest?.origin === "examples" ? "your correction" : "the memory";
+  element("confidence").replaceChildren(
+    examples?.exact
+      ? h("span", { "data-exact": true }, `Exact match, from ${origin}`)
+      : h("span", { title: "From 0 to 1. Check the lowest sentences first." }, `Confidence ${fixed(confidence, 2)}`),
+  );
+  element("correct").onclick = () => openEditor(languages, slice(text, from), slice(translation, to));
+}
 
 function pager(chosen, count, text) {
   const turn = (label, place) =>
@@ -83,7 +105,9 @@ function pager(chosen, count, text) {
 
 async function drawView(view, signal) {
   if (!catalogue) {
-    catalogue = await get("models", signal);
+    catalogue = { ...(await get("models", signal)), ...(await get("memories", signal)) };
+    const memories = catalogue.memories.map(({ name }) => h("option", { value: name }, name));
+    element("memory").replaceChildren(h("option", { value: "" }, "none"), ...memories);
     element("model").replaceChildren(...catalogue.models.map(({ name }) => h("option", null, name)));
   }
   const name = state.model || catalogue.default;
@@ -92,17 +116,25 @@ async function drawView(view, signal) {
   if (!model) throw new Error(catalogue.broken[name] ?? `There is no model “${name}” here. Choose another.`);
 
   const text = textFor(model);
-  const options = { model: name, beam: state.beam, precision: view.precision };
+  const options = {
+    model: name,
+    beam: state.beam,
+    precision: view.precision,
+    memory: state.memory || undefined,
+    examples: examplesOf(correctionsFor(model.languages)),
+  };
   const include =
     view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
   const reply = await post("translate", { text, include, ...options }, signal);
   model.revision = reply.revision; // it may have been trained again since the catalogue was read
   const chosen = Math.min(state.sentence, reply.sentences.length - 1);
   const output = wholeTranslation(reply, chosen);
-  element("output").replaceChildren(output);
+  explainWords(output, reply, chosen, model.languages);
+  show(element("output"), () => output);
   element("remarks").replaceChildren(...remarks(reply.sentences));
 
   const sentence = reply.sentences[chosen] && { ...reply.sentences[chosen], text, translation: reply.translation };
+  drawVerdict(sentence, model.languages);
   if (!sentence && !view.needsNoSentence) return empty("Type a sentence above, to see how it is translated.");
   const request = { text: sentence ? slice(text, sentence.source_span) : "", ...options };
   const content = await view.draw({ request, sentence, model, models: catalogue.models, output, signal });
@@ -118,7 +150,10 @@ function draw() {
   const stale = [...element("output").children, ...element("remarks").children];
   show(element("view"), (signal) =>
     drawView(view, signal).catch((error) => {
-      if (!signal.aborted) stale.forEach((each) => each.remove()); // they belong to another text
+      if (!signal.aborted) {
+        stale.forEach((each) => each.remove()); // they belong to another text
+        if (!element("output").children.length) element("verdict").hidden = element("behind").hidden = true;
+      }
       throw error;
     }),
   );
@@ -135,6 +170,7 @@ element("text").addEventListener("input", ({ target }) => {
 element("model").addEventListener("change", ({ target }) =>
   update({ ...NEW_SENTENCE, model: target.value, other: "", third: "", snapshot: -1 }),
 );
+element("memory").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, memory: target.value }));
 element("beam").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, beam: Number(target.value) }));
 element("theme").addEventListener("click", () => {
   const isDark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
@@ -146,6 +182,7 @@ element("key").addEventListener("submit", (event) => {
   event.target.hidden = true;
   draw();
 });
+addEventListener("storage", draw); // another tab changed the corrections
 addEventListener("keyneeded", () => (element("key").hidden = false));
 
 let [drawnWidth, resizing] = [innerWidth, null];

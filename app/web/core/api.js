@@ -33,9 +33,10 @@ export const untouched = (request, signal) => trace({ ...request, prefix: "" }, 
 const registries = new Map();
 
 /** A model's registry of trace points. */
-export async function pointsOf({ name, revision }, signal) {
-  const key = `${name}/${revision}`;
-  if (!registries.has(key)) registries.set(key, await get(`trace/points?model=${encodeURIComponent(name)}`, signal));
+export async function pointsOf({ name, revision }, signal, { withMemory = false } = {}) {
+  const path = `trace/points?${new URLSearchParams({ model: name, with_memory: withMemory })}`;
+  const key = `${path}/${revision}`;
+  if (!registries.has(key)) registries.set(key, await get(path, signal));
   return registries.get(key);
 }
 

@@ -58,13 +58,15 @@ export const slider = (label, last, value, oninput) =>
     oninput: (event) => oninput(event.target.valueAsNumber),
   });
 
+export const track = (share) => h("span", { class: "track" }, h("i", { "--share": share }));
+
 export const meter = (rows) =>
   h(
     "div",
     { class: "meter" },
     rows.map(([label, share]) => [
       h("span", { class: "word" }, label),
-      h("span", { class: "track" }, h("i", { "--share": share })),
+      track(share),
       h("span", { class: "number" }, percent(share)),
     ]),
   );

@@ -19,11 +19,18 @@ export const s = (tag, attributes, ...children) =>
 export const svg = (width, height, label, ...children) =>
   s("svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label }, children);
 
+export const element = (id) => document.getElementById(id);
 export const stack = (...children) => h("div", { class: "stack" }, children);
 export const columns = (...children) => h("div", { class: "columns" }, children);
 export const note = (...children) => h("p", { class: "note" }, children);
 export const empty = (...children) => h("p", { class: "empty" }, children);
 export const card = (title, ...children) => h("section", { class: "card stack" }, h("h3", null, title), children);
+
+export function save(blob, name) {
+  const link = h("a", { href: URL.createObjectURL(blob), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
 
 export const range = (length) => Array.from({ length }, (_, index) => index);
 export const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -1,9 +1,11 @@
 // All that a view shows lies in the URL's fragment: every view has a link, and no text reaches a server log.
+// Only corrections lie elsewhere, so that a shared link never gives them away.
 
 const DEFAULTS = {
   view: "translate",
   text: null, // until the user types: a sample in the model's language
   model: "",
+  memory: "",
   beam: 1,
   sentence: 0,
   unit: "words",

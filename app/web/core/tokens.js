@@ -9,6 +9,14 @@ export const slice = (text, span) => [...text].slice(...span).join("");
 
 export const bare = (piece) => piece.replace(/^▁(?=.)/, "");
 
+/** Pieces that have no place in any text, such as those that were not chosen. */
+export const spelt = (pieces) =>
+  pieces
+    .map((piece) => (PLACEHOLDER.test(piece) ? "[placeholder]" : piece))
+    .join("")
+    .replaceAll("▁", " ")
+    .trim() || "▁";
+
 function excerpt(text, span) {
   const characters = [...slice(text, span)];
   return characters.slice(0, LONGEST).join("") + (characters.length > LONGEST ? "…" : "");

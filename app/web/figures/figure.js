@@ -1,7 +1,7 @@
 // The frame around every figure, and its exports.
 
 import { button } from "../core/controls.js";
-import { h, note, s } from "../core/dom.js";
+import { h, note, s, save } from "../core/dom.js";
 
 const STYLES = [
   "fill",
@@ -96,10 +96,4 @@ async function toPng(drawing) {
   canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
   URL.revokeObjectURL(image.src);
   return new Promise((resolve) => canvas.toBlob(resolve));
-}
-
-function save(blob, name) {
-  const link = h("a", { href: URL.createObjectURL(blob), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

@@ -1,6 +1,6 @@
 import { get, modelPath } from "../core/api.js";
 import { select } from "../core/controls.js";
-import { card, columns, empty, h, range, room, stack } from "../core/dom.js";
+import { card, columns, empty, h, note, range, room, stack } from "../core/dom.js";
 import { state, update } from "../core/state.js";
 import { translationLine } from "../core/tokens.js";
 import { lineChart } from "../figures/chart.js";
@@ -61,7 +61,7 @@ function byLength(all) {
   });
 }
 
-export async function compareView({ request, model, models, signal }) {
+export async function compareView({ request, sentence, model, models, signal }) {
   const others = models.filter((each) => each !== model && String(each.languages) === String(model.languages));
   if (!others.length)
     return empty(
@@ -88,6 +88,7 @@ export async function compareView({ request, model, models, signal }) {
           update({ third: thirds[place - 1] ?? NOBODY }),
         ),
     ),
+    sentence.examples && note("These are the networks alone, with no memory and no corrections."),
     columns(details.map((each, side) => card(`${each.name}, ${ACTS[actOf(each)]}`, translationLine(sentences[side])))),
     columns(
       lineChart({

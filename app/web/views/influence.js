@@ -3,8 +3,9 @@ import { room } from "../core/dom.js";
 import { labelsOf } from "../core/tokens.js";
 import { heatMap } from "../figures/heatmap.js";
 
-export async function influenceOf(request, signal) {
-  return { ...(await post("influence", request, signal)), text: request.text };
+/** Influence is the network's alone: its route takes no memory and no examples. */
+export async function influenceOf({ text, model, beam, precision, target }, signal) {
+  return { ...(await post("influence", { text, model, beam, precision, target }, signal)), text };
 }
 
 export function attentionMap(sentence, options) {

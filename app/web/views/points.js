@@ -35,7 +35,7 @@ function lookUp({ points, sentence, step, head }, point, row) {
   return { now, before, rowsOf };
 }
 
-function frame(point, shape, ...children) {
+export function frame(point, shape, ...children) {
   return h(
     "section",
     { class: "card point", "data-point": point.name },
@@ -128,10 +128,10 @@ export function pointCard(context, point) {
   return frame(point, shape, strip(matrix, point.bounds?.[1] ?? scaleOf(matrix), point.name, pick), numbers, working);
 }
 
-/** The logits are too many to draw, so this lists the best tokens. */
+/** The logits are too many to draw, so this lists the best tokens: `context.best`, if a memory changed the trace's. */
 export function bestWordsCard(context, point) {
   const working = h("div");
-  const { top } = context.sentence.target_tokens[context.step];
+  const top = context.best ?? context.sentence.target_tokens[context.step].top;
   const pick = (token) => explain(working, context, point, [0, token.id], `The logit of “${bare(token.text)}”`);
   const chosen = top.find((token) => token.id === chosenIn(point)?.[1]);
   if (chosen) pick(chosen);

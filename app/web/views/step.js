@@ -9,6 +9,7 @@ import { recurrentDiagram } from "../figures/recurrent.js";
 import { transformerDiagram } from "../figures/transformer.js";
 import { stateMap } from "../figures/vectors.js";
 import { bestWordsCard, pointCard } from "./points.js";
+import { voteAt, voteCards } from "./vote.js";
 
 const PACE = 1100; // milliseconds for each step while playing
 const [HAND_OVER, LOGITS] = ["decoder.initial_state", "output.logits"];
@@ -79,6 +80,7 @@ export async function stepView({ request, model: summary, signal }) {
   });
   const sentence = await lasting(chosenHeads(points, "cross")?.layer);
   const { target } = labelsOf(sentence);
+  const memoryPoints = sentence.examples?.nearest && (await pointsOf(summary, signal, { withMemory: true }));
   const [diagram, detail, encoder, position] = [h("div"), h("div"), h("div"), h("span", { class: "number" })];
   const picker = h("div");
 
@@ -105,7 +107,8 @@ export async function stepView({ request, model: summary, signal }) {
     if ("head" in changes && state.layer >= 0) openEncoder(state.layer);
     show(diagram, async () => network.draw({ ...context, sentence: await lasting(layer), width: room(), onpick: go }));
     return show(detail, async (own) => {
-      const traced = { ...context, sentence: await traceAt(step, layer, own) };
+      const [here, vote] = await Promise.all([traceAt(step, layer, own), memoryPoints && voteAt(request, step, own)]);
+      const traced = { ...context, sentence: here, best: vote?.best };
       return stack(
         note(
           `This step reads “${target[step - 1] ?? "<s>"}” and writes “${target[step]}”. Click any number, or any place in a strip, to see its operands.`,
@@ -113,6 +116,7 @@ export async function stepView({ request, model: summary, signal }) {
         PHASES.map(([title, pattern]) => [title, inLayer(pattern, layer)]).map(
           ([title, shown]) => shown.length > 0 && [h("h2", null, title), cards(traced, shown)],
         ),
+        vote && voteCards(vote, memoryPoints, sentence.examples),
       );
     });
   }

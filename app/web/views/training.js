@@ -71,7 +71,7 @@ function snapshots(detail, typed) {
         signal,
       );
       const own = traced.diagnosis?.translation ?? traced.translation;
-      const about = "The snapshot is made to write the final model's translation.";
+      const about = "The snapshot is made to write the final model's translation, with no memory or corrections.";
       return stack(
         traced.attention && attentionMap(traced, { title: "Attention forming", about }),
         card("By itself, this snapshot writes", h("p", { class: "sentence" }, own)),

@@ -95,6 +95,8 @@ export async function translateView(context) {
         : sideBySide(stack(map, detail), lines),
   );
 
+  const judge = sentence.examples?.nearest ? "The model and your pairs" : "The model";
+
   function describe(side, index) {
     const partners =
       side === "t"
@@ -107,7 +109,7 @@ export async function translateView(context) {
     const chance = side === "t" && Math.exp(sum(tokens[index].map((i) => sentence.target_tokens[i].logprob)));
     const strongest = partners.sort((a, b) => b[1] - a[1]).slice(0, 5);
     detail.replaceChildren(
-      card(title, meter(strongest), chance && note(`The model gave this word a probability of ${percent(chance)}.`)),
+      card(title, meter(strongest), chance && note(`${judge} gave this word a probability of ${percent(chance)}.`)),
       doubts,
     );
   }

@@ -2,7 +2,7 @@ import { trace, untouched } from "../core/api.js";
 import { button, toggle } from "../core/controls.js";
 import { card, columns, empty, fixed, h, note, percent, stack } from "../core/dom.js";
 import { state, update } from "../core/state.js";
-import { bare, labelsOf, translationLine } from "../core/tokens.js";
+import { bare, labelsOf, slice, translationLine } from "../core/tokens.js";
 import { beamTree } from "../figures/tree.js";
 import { beforeAndAfter, edit } from "./edit.js";
 import { attentionMap, influenceMap, influenceOf } from "./influence.js";
@@ -10,10 +10,16 @@ import { attentionMap, influenceMap, influenceOf } from "./influence.js";
 const SURPRISING = 0.1; // a probability
 const TREE_BEAM = 4;
 
-async function choose({ request, signal }) {
+const COPIED =
+  "This sentence is an exact match, which is copied from its pair. An experiment cannot copy: it leans on the most similar pairs, as for a new sentence. So its numbers differ from those of the other views, and its words may too.";
+
+const failure = (error) => h("p", { class: "error", role: "alert" }, error.message);
+
+async function choose({ request, sentence, signal }) {
   const prefix = state.prefix.split(",").filter(Boolean).map(Number);
+  const copied = sentence.examples?.exact && sentence.target_tokens.map((token) => token.id);
   const [before, changed] = await Promise.all([
-    untouched(request, signal),
+    copied ? trace({ ...request, target_ids: copied }, signal) : untouched(request, signal),
     prefix.length > 0 && trace({ ...request, prefix_ids: prefix }, signal),
   ]);
   const after = changed || before;
@@ -22,7 +28,7 @@ async function choose({ request, signal }) {
     h(
       "div",
       { role: "group", "aria-label": `Step ${step}` },
-      token.top.map((choice) =>
+      (token.top.some(({ id }) => id === token.id) ? token.top : [...token.top, token]).map((choice) =>
         button(
           [h("span", { class: "word" }, bare(choice.text)), h("small", null, percent(Math.exp(choice.logprob)))],
           () => update({ prefix: [...ids.slice(0, step), choice.id].join(",") }),
@@ -54,12 +60,21 @@ function verdict({ verdict: kind, step, translation, own_score: own, target_scor
     : `A search error: the model likes yours better, but the search settles for “${translation}” ${scores}`;
 }
 
+let draft = {}; // what is typed over a reference, and not yet scored, outlasts a redraw
+
 async function force({ request, signal }) {
   const onsubmit = (event) => {
     event.preventDefault();
+    draft = {};
     update({ target: event.target.elements.reference.value });
   };
-  const field = h("input", { name: "reference", value: state.target, "data-key": "reference", class: "word" });
+  const field = h("input", {
+    name: "reference",
+    value: draft.over === state.target ? draft.text : state.target,
+    "data-key": "reference",
+    class: "word",
+    oninput: () => (draft = { over: state.target, text: field.value }),
+  });
   const form = h(
     "form",
     { class: "card row", onsubmit },
@@ -67,7 +82,8 @@ async function force({ request, signal }) {
     h("button", { class: "primary" }, "Score it"),
   );
   if (!state.target.trim()) return [form, empty("Type a translation, to see where it surprises the model.")];
-  const forced = await trace({ ...request, target: state.target }, signal);
+  const forced = await trace({ ...request, target: state.target }, signal).catch((error) => error);
+  if (forced instanceof Error) return [form, failure(forced)];
   const { target } = labelsOf(forced);
   const rows = forced.target_tokens.map(({ logprob, top: [best], id }, step) =>
     h(
@@ -117,13 +133,17 @@ async function beam({ request, signal }) {
   ];
 }
 
-async function influence({ request, signal }) {
-  const sentence = await influenceOf(request, signal);
+async function influence({ request, sentence: shown, signal }) {
+  const target = shown.examples?.pairs.length ? slice(shown.translation, shown.target_span) : undefined;
+  const sentence = await influenceOf({ ...request, target }, signal);
   const about = "Where the decoder looked. An annotation also carries its neighbours, so looking is not depending.";
-  return columns(
-    sentence.attention && attentionMap(sentence, { title: "Attention", about }),
-    influenceMap(sentence, "Influence"),
-  );
+  return [
+    target && note("This is the network alone, with no memory or corrections, made to write the translation above."),
+    columns(
+      sentence.attention && attentionMap(sentence, { title: "Attention", about }),
+      influenceMap(sentence, "Influence"),
+    ),
+  ];
 }
 
 const EXPERIMENTS = {
@@ -139,12 +159,13 @@ export async function whatIfView(context) {
   const names = Object.fromEntries(Object.entries(EXPERIMENTS).map(([name, [label]]) => [name, label]));
   // A failed experiment must leave the way to the others open.
   const content = await EXPERIMENTS[value][1](context).catch((error) => [
-    h("p", { class: "error", role: "alert" }, error.message),
+    failure(error),
     h(
       "div",
       null,
       button("Start again", () => update({ prefix: "", target: "", step: 0, position: 0 })),
     ),
   ]);
-  return stack(h("div", null, toggle("experiment", names, { value })), content);
+  const isCopied = context.sentence.examples?.exact && value !== "influence";
+  return stack(h("div", null, toggle("experiment", names, { value })), isCopied && note(COPIED), content);
 }
