@@ -47,8 +47,16 @@ def page(browser, server):
 
 
 def settle(page):
-    expect(page.locator("#view > *")).to_be_visible()
-    expect(page.locator("[aria-busy]")).to_have_count(0)
+    """It polls in the page, since `expect` soon waits up to a second between looks."""
+    page.evaluate(
+        """async () => {
+            const deadline = Date.now() + 30000;
+            while (!document.querySelector("#view > *")?.checkVisibility() || document.querySelector("[aria-busy]")) {
+                if (Date.now() > deadline) throw new Error("The page did not settle.");
+                await new Promise(resolve => setTimeout(resolve, 15));
+            }
+        }"""
+    )
 
 
 def visit(page, **state):
@@ -336,6 +344,19 @@ def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page
     page.complaints.clear()
 
 
+@pytest.fixture(scope="module")
+def second_server(imported, tmp_path_factory):
+    """With imported models and a memory."""
+    folder = shutil.copytree(imported, tmp_path_factory.mktemp("page") / "models")
+    shutil.copytree(folder / "marian", folder / "fr-en")
+    config = folder / "fr-en/config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"languages": ["fr", "en"]}))
+    memories = tmp_path_factory.mktemp("memories")
+    write_pairs(memories / "past.tsv", TestMemory.PAST)
+    with serving("--models", folder, "--memories", memories) as running:
+        yield running
+
+
 class TestMemory:
     """Each view is held to what the API says of the same memory and examples."""
 
@@ -343,13 +364,9 @@ class TestMemory:
     SIMILAR = "She has a blue car."
     PAST = ((TEXT, CORRECTED), ("She has a big dog.", "Elle a un gros toutou."))
 
-    @pytest.fixture(scope="class")
-    @classmethod
-    def server(cls, tmp_path_factory):
-        folder = tmp_path_factory.mktemp("memories")
-        write_pairs(folder / "past.tsv", cls.PAST)
-        with serving("--memories", folder) as running:
-            yield running
+    @pytest.fixture
+    def server(self, second_server):
+        return second_server
 
     @pytest.fixture
     def trace(self, server):
@@ -364,6 +381,7 @@ class TestMemory:
         page.get_by_role("button", name="Correct this sentence").click()
         page.get_by_label("Your translation").fill(translation)
         page.keyboard.press("Enter")
+        settle(page)
         expect(page.locator("#output .current")).to_have_text(translation)
 
     def test_a_correction_is_followed_kept_exported_and_deleted(self, page, tmp_path):
@@ -374,7 +392,7 @@ class TestMemory:
         assert "bagnole" not in page.url
 
         hostile = ('Type <b> & "x" here.', 'Tapez <b> & "x" &amp; ]]> <img src=x> 🎉 ici.')
-        visit(page, text=hostile[0])
+        visit(page, text=hostile[0])  # a fresh load
         self.correct(page, hostile[1])
         page.get_by_text("Your corrections (2)").click()
         expect(page.locator("#corrections .word")).to_have_text([*hostile, TEXT, self.CORRECTED])
@@ -386,7 +404,7 @@ class TestMemory:
 
         page.fill("#text", self.SIMILAR)
         expect(page.locator("#output")).to_contain_text("bagnole")
-        page.get_by_role("button", name=f"Delete {TEXT}").click()
+        press(page, f"Delete {TEXT}")
         expect(page.locator("#output")).not_to_contain_text("bagnole")
 
     def test_nothing_typed_is_lost_and_only_the_newest_corrections_are_sent(self, page):
@@ -412,7 +430,8 @@ class TestMemory:
         sent = [pair["source"] for pair in asking.value.post_data_json["examples"]]
         assert sent == [*(f"Old {n}" for n in range(1, 1000)), "New"]
         expect(page.locator("#corrections")).to_contain_text("(1,001)")
-        page.fill("#text", TEXT)
+        page.locator("#theme").click()
+        settle(page)
         expect(page.get_by_label("Reference")).to_have_value("Not yet scored")
         expect(page.get_by_label("Your translation")).to_have_value(long)
         assert ["503" in complaint for complaint in page.complaints] == [True]
@@ -422,6 +441,7 @@ class TestMemory:
         page.set_viewport_size({"width": 390, "height": 800})
         visit(page, text=f"{self.SIMILAR} {TEXT}")
         page.get_by_label("Memory").select_option("past")
+        settle(page)
         expect(page.locator("#output [data-exact]")).to_have_text(self.CORRECTED)
         sentence = trace()
         expect(page.locator("#confidence")).to_have_text(f"Confidence {sentence['confidence']:.2f}")
@@ -468,15 +488,9 @@ class TestTransformer:
 
     TEXT = "red cat"
 
-    @pytest.fixture(scope="class")
-    @classmethod
-    def server(cls, imported, tmp_path_factory):
-        folder = shutil.copytree(imported, tmp_path_factory.mktemp("page") / "models")
-        shutil.copytree(folder / "marian", folder / "fr-en")
-        config = folder / "fr-en/config.json"
-        config.write_text(json.dumps(json.loads(config.read_text()) | {"languages": ["fr", "en"]}))
-        with serving("--models", folder) as running:
-            yield running
+    @pytest.fixture
+    def server(self, second_server):
+        return second_server
 
     @pytest.fixture(autouse=True)
     def in_float32(self, page):
@@ -576,6 +590,8 @@ class TestTransformer:
         expect(page.locator("#remarks")).to_contain_text("; ".join(repairs))
 
     def test_the_sample_is_in_the_models_language(self, page):
+        # A random model would write on and on for a whole sample, and hold up the next test too.
+        page.route("**/translate", lambda to: to.continue_(post_data=to.request.post_data_json | {"text": ""}))
         page.goto("/#view=training&model=fr-en")
         expect(page.locator("#view")).to_contain_text("was imported from")
         expect(page.get_by_label("French")).to_have_value(re.compile("^Ma sœur"))

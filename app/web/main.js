@@ -152,7 +152,8 @@ function draw() {
     drawView(view, signal).catch((error) => {
       if (!signal.aborted) {
         stale.forEach((each) => each.remove()); // they belong to another text
-        if (!element("output").children.length) element("verdict").hidden = element("behind").hidden = true;
+        if (!element("output").children.length)
+          for (const id of ["verdict", "behind", "swayed-key"]) element(id).hidden = true;
       }
       throw error;
     }),

@@ -65,12 +65,15 @@ export const pairText = ({ source, target }, languages) =>
 
 export function listCorrections(languages) {
   const pairs = correctionsFor(languages);
-  const key = JSON.stringify([languages, pairs]);
+  const panel = element("corrections");
+  const key = JSON.stringify([languages, pairs, panel.open]);
   if (key === listed) return;
   listed = key;
-  const [summary, list] = element("corrections").children;
-  element("corrections").hidden = !pairs.length;
+  const [summary, list] = panel.children;
+  panel.hidden = !pairs.length;
+  panel.ontoggle = () => listCorrections(languages);
   summary.textContent = `Your corrections (${pairs.length.toLocaleString("en")})`;
+  if (!panel.open) return;
 
   function remove({ source }) {
     forget(languages, source);

@@ -17,9 +17,10 @@ const failure = (error) => h("p", { class: "error", role: "alert" }, error.messa
 
 async function choose({ request, sentence, signal }) {
   const prefix = state.prefix.split(",").filter(Boolean).map(Number);
-  const copied = sentence.examples?.exact && sentence.target_tokens.map((token) => token.id);
+  // A fresh search need not find what was copied from a pair, so the tokens that were shown are forced.
+  const shown = sentence.examples?.pairs.length && sentence.target_tokens.map((token) => token.id);
   const [before, changed] = await Promise.all([
-    copied ? trace({ ...request, target_ids: copied }, signal) : untouched(request, signal),
+    shown ? trace({ ...request, prefix_ids: shown }, signal) : untouched(request, signal),
     prefix.length > 0 && trace({ ...request, prefix_ids: prefix }, signal),
   ]);
   const after = changed || before;
