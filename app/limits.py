@@ -15,3 +15,6 @@ SMALL_BODY_BYTES = 16_000  # let in even while large ones fill the allowance, an
 MAX_WAITING_TOKENS = 400_000
 RETRY_AFTER_SECONDS = 2
 BODY_TIMEOUT_SECONDS = 60
+
+DOWNLOAD_SECONDS = 1800
+MAX_DOWNLOAD_BYTES, LEAST_DOWNLOAD_BYTES = 200_000_000, 50_000  # in all; and what any one counts for

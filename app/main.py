@@ -5,13 +5,14 @@ from contextlib import asynccontextmanager
 from importlib.metadata import version
 from typing import Any
 
+import anyio
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.middleware.gzip import GZipMiddleware
 
 from vitrail.app.errors import explain_errors
 from vitrail.app.gate import Gate
-from vitrail.app.routes import inspection, libretranslate, memories, models, operations, pages, translation
+from vitrail.app.routes import files, inspection, libretranslate, memories, models, operations, pages, translation
 from vitrail.app.service import Service
 from vitrail.app.settings import Settings
 from vitrail.model.machine import keep_freed_memory
@@ -41,7 +42,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(service.downloads.tend)
+            await anyio.lowlevel.checkpoint()
+            yield
+            tasks.cancel_scope.cancel()
         service.scheduler.close()
 
     app = _App(
@@ -55,7 +60,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (translation, inspection, models, memories, libretranslate, operations, pages):
+    for routes in (translation, files, inspection, models, memories, libretranslate, operations, pages):
         app.include_router(routes.router)
     explain_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=16_000, compresslevel=1)
@@ -66,6 +71,6 @@ def create_app(settings: Settings | None = None) -> FastAPI:
             allow_origins=settings.cors_origins,
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "Content-Type"],
-            expose_headers=["Retry-After"],
+            expose_headers=["Retry-After", "Content-Disposition", "Vitrail-Left-Out", "Vitrail-Truncated"],
         )
     return app

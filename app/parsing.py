@@ -3,11 +3,13 @@
 import binascii
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import orjson
 from anyio import to_thread
 from fastapi import HTTPException, Request
+from starlette.datastructures import UploadFile
 
 from vitrail.app import limits
 
@@ -26,6 +28,22 @@ async def read_form(request: Request) -> list[tuple[str, Any]]:
         return await _parse(_urlencoded, await request.body())
     async with request.form(max_files=0, max_fields=limits.MAX_FIELDS, max_part_size=limits.MAX_BODY_BYTES) as form:
         return form.multi_items()
+
+
+@dataclass(frozen=True)
+class Upload:
+    name: str  # without any folder, and fit to print
+    content: bytes
+    fields: dict[str, str]  # the others; the query wins over the form
+
+
+async def read_upload(request: Request) -> Upload:
+    async with request.form(max_files=1, max_fields=limits.MAX_FIELDS, max_part_size=limits.MAX_BODY_BYTES) as form:
+        if not isinstance(file := form.get("file"), UploadFile):
+            raise HTTPException(422, "Send the file as the field 'file' of a multipart form.")
+        name = "".join(filter(str.isprintable, re.split(r"[/\\]", file.filename or "")[-1]))[-200:]
+        fields = {key: value for key, value in (*form.items(), *request.query_params.items()) if isinstance(value, str)}
+        return Upload(name or "file", await file.read(), fields)
 
 
 def media_type(request: Request) -> str:

@@ -11,6 +11,7 @@ from starlette.requests import ClientDisconnect
 
 from vitrail.app import limits
 from vitrail.app.catalogue import Catalogue
+from vitrail.app.downloads import Downloads
 from vitrail.app.memories import MemoryFolder
 from vitrail.app.settings import Settings
 from vitrail.model.errors import TooLargeError
@@ -31,6 +32,7 @@ class Service:
         self.scheduler = Scheduler(max(1, cpu_count() // settings.workers), limits.MAX_WAITING_TOKENS)
         self.catalogue = Catalogue(settings.models, settings.default_model, self.scheduler, settings.device)
         self.memories = MemoryFolder(settings.memories)
+        self.downloads = Downloads(settings.downloads)
         self._heavy_work = CapacityLimiter(2)
         self._just_checked: dict[str | None, Translator] = {}
 

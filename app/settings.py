@@ -14,6 +14,7 @@ class Settings(BaseSettings):
     models: DirectoryPath | None = None
     memories: DirectoryPath | None = None
     libretranslate_memory: str | None = None
+    downloads: DirectoryPath | None = None  # by default a temporary folder, which the workers share
     default_model: str = "en-fr"
     device: Literal["cpu", "cuda"] = "cpu"
     workers: int = Field(1, ge=1)

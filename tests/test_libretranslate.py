@@ -1,8 +1,12 @@
+import os
 from urllib.error import HTTPError
 
+import httpx
 import pytest
 from deep_translator import LibreTranslator
 from libretranslatepy import LibreTranslateAPI
+
+from tools.server import serving
 
 ROUTE = "/libretranslate/translate"
 FIELDS = {"q": "I am cold.", "source": "en", "target": "fr"}
@@ -82,3 +86,25 @@ def test_auto_judges_each_item_of_a_list(client, french):
     reply = client.post(ROUTE, json=FIELDS | {"q": items, "source": "auto"}).json()
     assert reply["translatedText"] == [items[0], french(items[1])]
     assert [each["language"] for each in reply["detectedLanguage"]] == ["fr", "en"]
+
+
+def test_a_file_can_be_fetched_from_any_worker_until_it_expires(french, tmp_path):
+    with serving("--workers", "2", "--downloads", tmp_path, variables={"VITRAIL_API_KEY": "k"}) as server:
+        upload = {"files": {"file": ("a b.txt", b"I am cold.\n")}, "data": {"source": "auto", "target": "fr"}}
+        assert server.client.post("/libretranslate/translate_file", **upload).status_code == 400
+        url = server.client.post("/libretranslate/translate_file?api_key=k", **upload).json()["translatedFileUrl"]
+        assert {httpx.get(url, trust_env=False, verify=False).text for _ in range(6)} == {french("I am cold.\n")}
+        [kept] = tmp_path.iterdir()
+        assert server.client.get(url.replace(kept.name, "0" * 32)).status_code == 404
+        os.utime(kept, (0, 0))
+        assert server.client.get(url).status_code == 404
+        server.client.post("/libretranslate/translate_file?api_key=k", **upload)
+        assert not kept.exists()
+
+
+def test_what_dialect_asks_before_it_connects(client):
+    spec, settings = (client.get(f"/libretranslate/{route}").json() for route in ("spec", "frontend/settings"))
+    assert (spec["info"]["title"], "/translate_file" in spec["paths"]) == ("LibreTranslate", True)
+    assert (settings["keyRequired"], settings["language"]["target"]) == (False, {"code": "fr", "name": "French"})
+    assert client.get("/libretranslate/health").json() == {"status": "ok"}
+    assert client.post(ROUTE, json=FIELDS | {"q": 3}).json()["error"].startswith("Invalid request: q: give a text")

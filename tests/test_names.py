@@ -18,6 +18,7 @@ def read(translator, text):
     [
         "[Peter Baker]",
         "[Grace Hopper]",
+        "12 [Orchard Street]",
         "Dear [Rose],",
         "Best wishes, [Hope]",
         "[Mark] is late.",

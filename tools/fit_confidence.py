@@ -31,7 +31,7 @@ def observe(translator: Translator, pairs: Sequence[Pair]) -> tuple[Array, Array
 
 
 def rank_correlation(first: ArrayLike, second: ArrayLike) -> float:
-    return float(np.corrcoef([np.argsort(np.argsort(each)) for each in (first, second)])[0, 1])
+    return float(np.asarray(np.corrcoef([np.argsort(np.argsort(each)) for each in (first, second)]))[0, 1])
 
 
 def main(data: Path, model: str = typer.Argument("en-fr")) -> None:

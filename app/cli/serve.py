@@ -25,6 +25,9 @@ def serve(
     libretranslate_memory: Annotated[
         str | None, Option(metavar="NAME", help="The memory for LibreTranslate clients.")
     ] = None,
+    downloads: Annotated[
+        Path | None, Option(metavar="DIR", help="Where LibreTranslate clients' files wait; replicas must share it.")
+    ] = None,
     default_model: Annotated[str | None, Option(metavar="NAME", help="By default en-fr.")] = None,
     device: Annotated[Literal["cpu", "cuda"] | None, Option(help="By default cpu. CUDA computes in float32.")] = None,
     workers: Annotated[int | None, Option(metavar="N", help="Processes; they share out the CPUs.")] = None,
@@ -62,7 +65,11 @@ def serve(
 
     # Fail once, not in each worker.
     Catalogue(settings.models, settings.default_model, device=settings.device).entry(settings.default_model)
-    with tempfile.TemporaryDirectory(prefix="vitrail-metrics-") as metrics:
+    with (
+        tempfile.TemporaryDirectory(prefix="vitrail-metrics-") as metrics,
+        tempfile.TemporaryDirectory(prefix="vitrail-downloads-") as shared,
+    ):
+        given["downloads"] = settings.downloads or shared
         os.environ.update({f"VITRAIL_{name.upper()}": str(value) for name, value in given.items()})
         os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         return uvicorn.run(

@@ -3,6 +3,7 @@
 import html
 from bisect import bisect_left
 from dataclasses import dataclass
+from itertools import accumulate, chain, pairwise
 
 import regex
 
@@ -12,6 +13,7 @@ from vitrail.model.text.rewrite import Replacement, Rewrite, Span, shift
 
 Path = tuple[Element, ...]  # the elements around a word, outermost first
 
+_WORD = regex.compile(r"\S+")
 _ESCAPED = regex.compile(rf"[&<>]|{ATOM.pattern}")
 
 
@@ -41,16 +43,31 @@ def extent_of(marked: Marked, plain_span: Span, earliest: int) -> Extent:
 def retag(marked: Marked, plain_span: Span, extent: Extent, text: Rewrite, alignment: Alignment | None) -> Rewrite:
     """`alignment` is needed when the extent has tags; its source spans count from the sentence's start."""
     replacements = _tags(marked, plain_span[0], extent, text.text, alignment) if extent.tags and alignment else []
-    if marked.is_html:  # text never becomes markup
+    if marked.has_atoms:
         atoms = {
             atom[0]: marked.original[slice(*marked.plain.to_original(atom.span()))]
             for atom in ATOM.finditer(marked.plain.text, *plain_span)
         }
-        replacements += [(*m.span(), atoms.get(m[0]) or html.escape(m[0])) for m in _ESCAPED.finditer(text.text)]
+        special = (_ESCAPED if marked.is_escaped else ATOM).finditer(text.text)  # text never becomes markup
+        replacements += [(*match.span(), atoms.get(match[0]) or html.escape(match[0])) for match in special]
         # A tutorial model has no guards, so its atoms follow the sentence.
         lost = "".join(markup for atom, markup in atoms.items() if atom not in text.text)
         replacements.append((len(text.text), len(text.text), lost))
     return text.replace(sorted(replacements, key=lambda replacement: replacement[:2]))
+
+
+def as_it_came(marked: Marked, plain_span: Span, extent: Extent) -> Rewrite:
+    """From a sentence without its markup back to the original, word by word."""
+    text = marked.plain.text[slice(*plain_span)]
+    words = [match.span() for match in _WORD.finditer(text)]
+    here = [0, *chain.from_iterable(words), len(text)]
+    there = [
+        extent.span[0],
+        *chain.from_iterable(marked.plain.to_original(shift(word, plain_span[0])) for word in words),
+        extent.span[1],
+    ]
+    parts = zip(pairwise(here), pairwise(accumulate(there, max)), strict=True)
+    return Rewrite(text).replace((*span, marked.original[start:end]) for span, (start, end) in parts)
 
 
 def _tags(marked: Marked, offset: int, extent: Extent, text: str, alignment: Alignment) -> list[Replacement]:

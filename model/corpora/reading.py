@@ -10,13 +10,16 @@ from vitrail.model.corpora.corpus import Corpus, Languages, Pair
 from vitrail.model.corpora.direction import checked_direction
 from vitrail.model.corpora.files import File
 from vitrail.model.corpora.jsonl import read_jsonl
+from vitrail.model.corpora.po import read_po
 from vitrail.model.corpora.tables import read_table
 from vitrail.model.corpora.tatoeba import fetch_tatoeba
 from vitrail.model.corpora.tmx import read_tmx
+from vitrail.model.corpora.xliff import read_xliff
 from vitrail.model.errors import CorpusError
 from vitrail.model.text.languages.codes import language_of
 
 _READERS = {".jsonl": read_jsonl, ".ndjson": read_jsonl, ".json": read_jsonl, ".tmx": read_tmx, ".xml": read_tmx}
+_READERS |= {".po": read_po, ".xlf": read_xliff, ".xliff": read_xliff}
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".numbers")
 _MOST_REPEATS = 1000
 

@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from vitrail.model.alignment.links import Alignment
-from vitrail.model.alignment.retagging import Extent, extent_of, retag
+from vitrail.model.alignment.retagging import Extent, as_it_came, extent_of, retag
 from vitrail.model.pipeline.confidence import confidence
 from vitrail.model.pipeline.explaining import explain
 from vitrail.model.pipeline.options import Detail
@@ -50,7 +50,9 @@ def _whole_text(marked: Marked, results: Sequence[Finished], detail: Detail) -> 
         span = finished.draft.source.segment.span
         extent = extent_of(marked, span, done)
         text = Rewrite(finished.output.text.text)
-        if not (finished.exact and finished.exact.has_markup):
+        if extent.tags and text.text == finished.draft.source.segment.text:  # unchanged, so no tag need move
+            text = as_it_came(marked, span, extent)
+        elif not (finished.exact and finished.exact.has_markup):
             text = retag(marked, span, extent, text, finished.alignment)
         parts += marked.original[done : extent.span[0]], text.text
         start = length + extent.span[0] - done

@@ -22,6 +22,7 @@ Sentence = Annotated[str, Field(max_length=10_000)]
 TokenIds = Annotated[Items[Annotated[int, Field(ge=0)]], Field(min_length=1, max_length=MAX_SENTENCE_TOKENS)]
 Term = Annotated[str, Field(pattern=r"\S", max_length=200)]
 Side = Annotated[str, Field(pattern=r"\S", max_length=5000)]
+Markup = Literal["text", "html", "markdown"]
 Part = Literal["attention", "states", "alignment", "tokens"]
 
 
@@ -66,7 +67,7 @@ class Options(Checked):
     precision: Precision | None = Field(None, description="By default int8, but float32 for tutorial models.")
     beam: Beam = 1
     alternatives: int = Field(0, ge=0, lt=MAX_BEAM, description="Widens the beam to one more than this.")
-    format: Literal["text", "html"] = "text"
+    format: Markup = "text"
     include: Items[Part] = Field(["attention"], max_length=8, description="An empty list leaves out `sentences`.")
     glossary: dict[Term, Term] = Field(
         {}, max_length=50_000, fail_fast=True, description="Source terms and their translations."
@@ -113,8 +114,8 @@ class TraceOptions(Options):
     def _one_forcing(self) -> Self:
         if len(self._forcings()) > 1:
             raise ValueError("give at most one of target, target_ids, prefix and prefix_ids")
-        if self.experiment and self.format == "html":
-            raise ValueError("forcing and edits take plain text, not HTML")
+        if self.experiment and self.format != "text":
+            raise ValueError("forcing and edits take plain text, not HTML or Markdown")
         return self
 
     @property

@@ -84,13 +84,18 @@ class Plan:
 
 
 def make_plan(
-    model: Model, texts: Sequence[str], options: Options, most_sentences: float = math.inf, memory: Memory | None = None
+    model: Model,
+    texts: Sequence[str | Marked],
+    options: Options,
+    most_sentences: float = math.inf,
+    files: Sequence[Memory] = (),
 ) -> Plan:
-    memories = Memories.of(options.examples, memory, model.config.languages)
+    """`files` are the memories other than the options' examples, the one that counts most first."""
+    memories = Memories.of(options.examples, files, model.config.languages)
     experiment, glossary = options.experiment, Glossary(options.glossary)
     is_one_sentence = options.bare or experiment is not None
-    if is_one_sentence and (options.glossary or options.format == "html"):
-        raise InputError("A glossary or HTML cannot be combined with bare, forcing or edits.")
+    if is_one_sentence and (options.glossary or options.format != "text"):
+        raise InputError("A glossary, HTML or Markdown cannot be combined with bare, forcing or edits.")
     settings = Settings(
         model,
         model.precision(options.usable_precision),
@@ -101,17 +106,16 @@ def make_plan(
         memories=memories,
     )
 
-    # A text that a memory has whole is not taken apart, even if it has markup or several lines.
-    known = [_exact_whole(memories, check_text(text), options) for text in texts]
-    markups = (None if is_one_sentence or example else options.format for example in known)
-    marked_texts = [_marked(model, text, markup) for text, markup in zip(texts, markups, strict=True)]
-    if not is_one_sentence and sum(map(len, texts)) > most_sentences:
+    markup = None if is_one_sentence else options.format
+    marked_texts = [text if isinstance(text, Marked) else _marked(model, check_text(text), markup) for text in texts]
+    if not is_one_sentence and sum(len(marked.original) for marked in marked_texts) > most_sentences:
         _check_outline(settings, marked_texts, most_sentences)
 
     plan, numbers = Plan(settings, [], []), 0
-    for marked, example in zip(marked_texts, known, strict=True):
+    for marked in marked_texts:
         before = len(plan.sentences)
-        if example:
+        if not experiment and (example := _exact_whole(memories, marked)):
+            marked = _marked(model, marked.original, None)
             source = model.reader.known_source(marked.original, stripped(marked.original, (0, len(marked.original))))
             sentences: Iterable[PlannedSentence] = [_known(settings, source, Exact(example, has_markup=True))]
         else:
@@ -124,10 +128,10 @@ def make_plan(
     return plan
 
 
-def _exact_whole(memories: Memories, text: str, options: Options) -> Example | None:
-    """Its translation is not escaped, so in HTML the pair must be HTML itself."""
-    can_match = memories and not options.experiment and (options.format == "text" or _TAG.search(text))
-    return memories.exact(text) if can_match else None
+def _exact_whole(memories: Memories, marked: Marked) -> Example | None:
+    """Such a text is not taken apart. Its translation is not escaped, so in HTML the pair must be HTML itself."""
+    can_match = memories and (not marked.is_escaped or _TAG.search(marked.original))
+    return memories.exact(marked.original) if can_match else None
 
 
 def _marked(model: Model, text: str, markup: str | None) -> Marked:
@@ -148,7 +152,7 @@ def _check_outline(settings: Settings, texts: list[Marked], most_sentences: floa
 def _split(settings: Settings, marked: Marked, glossary: Glossary) -> Iterator[PlannedSentence]:
     exact_in = functools.cache(functools.partial(settings.memories.exact_in, marked))
     is_known = (lambda span: exact_in(span) is not None) if settings.memories else None
-    for source in settings.model.reader.sources(marked.plain.text, glossary, is_known):
+    for source in settings.model.reader.sources(marked.plain.text, glossary, is_known, has_tags=bool(marked.tags)):
         has_tags = bool(extent_of(marked, source.segment.span, 0).tags)
         if settings.memories and (exact := exact_in(source.segment.span)):
             yield _known(settings, source, exact, has_tags=has_tags)

@@ -26,13 +26,13 @@ class Memories:
     each: tuple[Memory, ...] = ()
 
     @classmethod
-    def of(cls, examples: Sequence[Pair], memory: Memory | None, languages: tuple[str, str]) -> "Memories":
-        if memory is not None and memory.languages != languages:
-            given, wanted = (" to ".join(each) for each in (memory.languages, languages))
-            raise InputError(f"The memory is from {given}, and the model translates from {wanted}.")
+    def of(cls, examples: Sequence[Pair], files: Sequence[Memory], languages: tuple[str, str]) -> "Memories":
+        for memory in files:
+            if memory.languages != languages:
+                given, wanted = (" to ".join(each) for each in (memory.languages, languages))
+                raise InputError(f"The memory is from {given}, and the model translates from {wanted}.")
         pairs = [(check_text(pair.source), check_text(pair.target)) for pair in examples]
-        own = Memory(pairs, languages, origin="examples") if pairs else None
-        return cls(tuple(each for each in (own, memory) if each is not None))
+        return cls((*([Memory(pairs, languages, origin="examples")] if pairs else []), *files))
 
     def __bool__(self) -> bool:
         return bool(self.each)

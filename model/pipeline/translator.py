@@ -6,21 +6,26 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 from os import PathLike, fspath
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from vitrail.model.checking import Kind, check_text, checked, checked_keywords
-from vitrail.model.engines.engine import Array
+from vitrail.model.corpora.files import File
+from vitrail.model.engines.engine import Array, Pause
 from vitrail.model.errors import InputError, MissingTensorError, TooLargeError
+from vitrail.model.formats.document import Document
+from vitrail.model.formats.registry import Format, format_of, read_document, read_text
 from vitrail.model.inspection import influence
 from vitrail.model.inspection.edits import Edit
 from vitrail.model.memory.memory import Memory
 from vitrail.model.pipeline.aligning import align_pairs, read_pair
 from vitrail.model.pipeline.assembly import assemble, word_alignment
 from vitrail.model.pipeline.batch import translate_sentences
+from vitrail.model.pipeline.documents import TranslatedFile, as_file, as_replies
 from vitrail.model.pipeline.experiments import weigh_influence
 from vitrail.model.pipeline.model import Model
-from vitrail.model.pipeline.options import MAX_NUMBERS, Options, Part, TraceOptions, WeightOptions, parse_range
-from vitrail.model.pipeline.planning import Settings, aligning_cost, make_plan
+from vitrail.model.pipeline.options import MAX_NUMBERS, Markup, Options, Part, TraceOptions, WeightOptions, parse_range
+from vitrail.model.pipeline.planning import Plan, PlannedSentence, Settings, aligning_cost, make_plan
 from vitrail.model.pipeline.repairing import Finished
 from vitrail.model.pipeline.results import Influence, Translation, WeightRows, WordAlignment
 from vitrail.model.pipeline.scheduler import Scheduler, Work, shared_scheduler
@@ -31,6 +36,7 @@ if TYPE_CHECKING:
     from vitrail.model.network.families import AnyNetwork
 
 Result = TypeVar("Result")
+Later = TypeVar("Later")
 MemoryLike = Memory | str | PathLike[str] | None
 
 
@@ -46,6 +52,9 @@ class Job(Generic[Result]):
             return self.build(self.future.result())
         finally:
             self.future.cancel()  # after Ctrl-C, the work stops
+
+    def then(self, finish: Callable[[Result], Later]) -> "Job[Later]":
+        return Job(self.future, lambda found: finish(self.build(found)))
 
 
 class Translator:
@@ -76,7 +85,7 @@ class Translator:
         precision: Precision | None = None,
         beam: int = 1,
         alternatives: int = 0,
-        format: Literal["text", "html"] = "text",
+        format: Markup = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
         memory: MemoryLike = None,
@@ -94,7 +103,7 @@ class Translator:
         precision: Precision | None = None,
         beam: int = 1,
         alternatives: int = 0,
-        format: Literal["text", "html"] = "text",
+        format: Markup = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
         memory: MemoryLike = None,
@@ -105,6 +114,24 @@ class Translator:
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InputError(f"The texts must be a list of strings, not {type(texts).__name__}.")
         return self.start(list(texts), _options(Options, locals()), memory=self.open_memory(memory)).result()
+
+    @checked_keywords
+    def translate_file(
+        self,
+        file: str | PathLike[str],
+        *,
+        format: Format | None = None,
+        precision: Precision | None = None,
+        beam: int = 1,
+        glossary: Mapping[str, str] | None = None,
+        memory: MemoryLike = None,
+    ) -> TranslatedFile:
+        """The format follows the suffix, unless it is given. The result's `text` is the translated file."""
+        options = checked(Options, {"precision": precision, "beam": beam, "glossary": glossary or {}, "include": []})
+        with File(Path(file)).open() as stream:
+            text = read_text(stream.read(), str(file))
+        document = read_document(text, str(file), format or format_of(str(file)), self.model.config.languages)
+        return self.start_document(document, options, memory=self.open_memory(memory)).result()
 
     @checked_keywords
     def trace(
@@ -122,7 +149,7 @@ class Translator:
         precision: Precision | None = None,
         beam: int = 1,
         alternatives: int = 0,
-        format: Literal["text", "html"] = "text",
+        format: Markup = "text",
         include: Sequence[Part] = ("attention",),
         glossary: Mapping[str, str] | None = None,
         memory: MemoryLike = None,
@@ -176,10 +203,44 @@ class Translator:
     def start(
         self, texts: Sequence[str], options: Options, most_sentences: float = math.inf, memory: Memory | None = None
     ) -> Job[list[Translation]]:
-        plan = make_plan(self.model, texts, options, most_sentences, memory)
-        return Job(
-            self._submit(translate_sentences, plan.settings, plan.sentences, plan.costs()), partial(assemble, plan)
+        files = [] if memory is None else [memory]
+        if options.format != "markdown":
+            return self._start(make_plan(self.model, texts, options, most_sentences, files))
+        documents = [
+            read_document(check_text(text), "The text", "markdown", self.model.config.languages) for text in texts
+        ]
+        passages = [passage.marked for document in documents for passage in document.passages]
+        plan = make_plan(self.model, passages, options, most_sentences, files)
+        return self._start(plan).then(partial(as_replies, plan.settings, documents))
+
+    def start_document(
+        self,
+        document: Document,
+        options: Options,
+        most_sentences: float = math.inf,
+        memory: Memory | None = None,
+        advance: Callable[[int, int], None] | None = None,
+    ) -> Job[TranslatedFile]:
+        """`advance` is told of each batch: how many sentences it had, and how many there are."""
+        own = Memory(document.own_pairs, document.languages) if document.own_pairs and document.passages else None
+        if document.needs_links:
+            options = options.model_copy(update={"include": [*options.include, "alignment"]})
+        passages, files = (
+            [passage.marked for passage in document.passages],
+            [each for each in (own, memory) if each is not None],
         )
+        plan = make_plan(self.model, passages, options, most_sentences, files)
+        return self._start(plan, advance).then(partial(as_file, document))
+
+    def _start(self, plan: Plan, advance: Callable[[int, int], None] | None = None) -> Job[list[Translation]]:
+        def reporting(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:
+            results = translate_sentences(settings, sentences, pause)
+            if advance:
+                advance(len(sentences), len(plan.sentences))
+            return results
+
+        work = reporting if advance else translate_sentences  # only jobs with the same work can share a batch
+        return Job(self._submit(work, plan.settings, plan.sentences, plan.costs()), partial(assemble, plan))
 
     def start_aligning(
         self, pairs: Sequence[tuple[str, str]], precision: Precision | None = None

@@ -21,6 +21,8 @@ _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")
 _WORD = regex.compile(r"[\w-]+")
 _WORD_END = regex.compile(r"(?=\s|[,.]*+(?:\s|\Z))")
+_WORD_AND_SPACE, _SPACE_AND_WORD = regex.compile(r"\p{L} ", regex.REVERSE), regex.compile(r" \p{L}")
+_SPACE_AND_STOP = regex.compile(r" [.,](?!\w)")
 _LOST_LETTER = "left out a character that the model cannot write"
 _CLOSING = regex.compile(r" ?[.,;:!?]*\Z")
 
@@ -175,9 +177,10 @@ def _restoration(source: Source, placeholder: regex.Match[str], language: Langua
     if rendering[0] == "{" and start > earliest and text[start - 1] == "'":  # to ICU, '{ is no field
         return start - 1, end, f"’{rendering}"
     # The network may glue a placeholder to a word, or part them. They stay as they came.
-    around = f" {source.segment.text} "
-    was_glued = around[guard.start].isalpha() and text[earliest:start][-2:-1].isalpha() and text[start - 1] == " "
-    left = not before and text[:start][-1:].isalnum() and not around[guard.start].isalnum()
-    right = (text[end:][:1].isalnum() or PLACEHOLDER.match(text, end)) and around[guard.end + 1].isspace()
-    end += text[end : end + 2] in (" .", " ,") and not text[end + 2 : end + 3].isalnum()
-    return start - was_glued, end, " " * left + rendering + " " * bool(right)
+    around, left, right = f" {source.segment.text} ", text[earliest:start], text[end:]
+    came_after, came_before = around[guard.start], around[guard.end + 1]
+    start -= came_after.isalpha() and bool(_WORD_AND_SPACE.match(left))
+    end += bool((_SPACE_AND_WORD if came_before.isalpha() else _SPACE_AND_STOP).match(right))
+    needs_space_before = not before and left[-1:].isalnum() and not came_after.isalnum()
+    needs_space_after = came_before.isspace() and (right[:1].isalnum() or bool(PLACEHOLDER.match(right)))
+    return start, end, " " * needs_space_before + rendering + " " * needs_space_after

@@ -14,10 +14,15 @@ from vitrail.model.text.syntax import find_syntax
 from vitrail.model.text.values.reading import find_values
 
 
-def guard_line(line: str, glossary: Glossary, languages: tuple[Language, Language], *, latin: bool) -> list[Guard]:
+def guard_line(
+    line: str, glossary: Glossary, languages: tuple[Language, Language], *, latin: bool, has_tags: bool
+) -> list[Guard]:
     """All but names, which can be told only once it is known where sentences begin."""
     normal = normalise(Rewrite(line), "pieces", "")
-    syntax, terms = find_syntax(normal.text, languages[0], latin=latin), list(glossary.find(normal.text))
+    syntax, terms = (
+        find_syntax(normal.text, languages[0], latin=latin, has_tags=has_tags),
+        list(glossary.find(normal.text)),
+    )
     # A term wins over an identifier that it spells out, but not over a URL that it is a part of.
     covered = {guard for term in terms for guard in within(syntax, (term.start, term.end))}
     guards = without_overlaps([guard for guard in syntax if guard not in covered], terms)

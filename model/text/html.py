@@ -2,10 +2,10 @@
 
 import html
 from bisect import bisect_left
+from collections.abc import Iterator
 
 import regex
 
-from vitrail.model.errors import TooLargeError
 from vitrail.model.text.choices import STRUCTURE, mask_choices
 from vitrail.model.text.languages.codes import primary_code
 from vitrail.model.text.markup import (
@@ -14,24 +14,22 @@ from vitrail.model.text.markup import (
     STATEMENT,
     TEMPLATE,
     UNTRANSLATED,
-    Element,
     Marked,
-    atom,
-    without_marks,
+    Marks,
 )
 from vitrail.model.text.rewrite import Span
 
 _UNTRANSLATED = regex.compile(UNTRANSLATED)
 _VOID = regex.compile(r"area|base|br|col|embed|hr|img|input|link|meta|source|track|wbr")
 _OPTIONAL_END = regex.compile(r"p|li|d[dt]|t[dhr]|option")
-_ATTRIBUTE = regex.compile(r"""([^\s/=>]++)(?:\s*+=\s*+(?|"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
+ATTRIBUTE = regex.compile(r"""([^\s/=>]++)(?:\s*+=\s*+(?|"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
 # Anything left open runs to the end, as in a browser; so no part of the text is scanned twice.
 _HTML = regex.compile(
     rf"""
       <(?P<raw>script|style|textarea)(?![\w-]) .*? (?:</(?P=raw)[^>]*+>?|\Z)
     | {STATEMENT} | {STRUCTURE}++
     | (?P<whole> <!--.*?(?:-->|\Z) | {TEMPLATE} | \{{ (?:[^{{}}<{STRUCTURE}]|<\s){{1,200}}+ \}}
-        | [\U000f0000-\U000ffffd]++ )
+        )
     | <[!?][^>]*+>?
     | <(?P<closing>/)?(?P<name>[a-z][^\s/>{{<]*+)
         (?P<attributes> (?: =\s*+"(?:{TEMPLATE}|[^"])*+"? | =\s*+'(?:{TEMPLATE}|[^'])*+'? | {TEMPLATE} | [^>] )*+ ) >?
@@ -40,84 +38,67 @@ _HTML = regex.compile(
     """,
     regex.VERBOSE | regex.IGNORECASE | regex.DOTALL,
 )
-_WORD, _TAG = regex.compile(r"\p{L}{2}"), regex.compile(r"<[^<>]*+>")
-_VISIBLE = regex.compile(r"\S")
 # Links in a row, or inline elements with no space between them, are a menu's items rather than a sentence.
 _NEXT_ITEM = regex.compile(r"(?i:</a>\s*+<a\s)|</\w++><\w[^<>]*+>\p{Lu}")
 
 
 def strip_html(text: str, language: str) -> Marked:
     """All that must not be translated becomes an atom. So does an element that is not in `language`."""
-    return _Stripping(text, language).marked()
+    marks = Marks(text, is_escaped=True)
+    for match, name, end in _parts(text, language):
+        span = match.start(), match.end() if end is None else end
+        if not name:
+            _mark_other(marks, match)
+        elif not INLINE.fullmatch(name):
+            marks.boundary(span)
+        elif end is not None or _is_empty(name, match["attributes"]):
+            marks.atom(span)
+        elif match["closing"]:
+            marks.close(name, span, ends_sentence=bool(_NEXT_ITEM.match(text, span[0])))
+        else:
+            marks.open(name, span, divisible=name != "a" and "id" not in _attributes(match["attributes"]))
+    return marks.marked()
 
 
-class _Stripping:
-    def __init__(self, text: str, language: str) -> None:
-        self._text, self._language = text, language
-        self._changes: dict[Span, str | None] = {}  # in order; None for an atom
-        self._tags: list[tuple[Span, Element]] = []
-        self._unclosed: list[tuple[str, regex.Match[str]]] = []
-
-    def marked(self) -> Marked:
-        matches, place = list(_HTML.finditer(mask_choices(self._text))), 0
-        # An element in another language is read all the same if a part of it is in ours.
-        own = [place for place, match in enumerate(matches) if _language_of(match) == self._language]
-        while place < len(matches):
-            match, name = matches[place], (matches[place]["name"] or "").lower()
-            place += 1
-            is_marked = name and not match["closing"] and _is_left_alone(name, match["attributes"])
-            if is_marked or _language_of(match) not in ("", self._language):
-                end, after = _element_end(matches, place, name)
-                if is_marked or bisect_left(own, place) == bisect_left(own, after):
-                    self._changes[match.start(), end], place = None if INLINE.fullmatch(name) else "\n", after
-                    continue
-            if INLINE.fullmatch(name):
-                self._changes[match.span()] = None  # until its partner is found
-                (self._close if match["closing"] else self._open)(name, match)
-            else:
-                self._changes[match.span()] = _stand_in(match)
-        changes = enumerate(self._changes.items())
-        replacements = [(*span, atom(index) if new is None else new) for index, (span, new) in changes]
-        tags = sorted(self._tags, key=lambda tag: tag[0])
-        return Marked(self._text, without_marks(self._text, replacements), True, tags)
-
-    def _open(self, name: str, tag: regex.Match[str]) -> None:
-        if not _is_empty(name, tag["attributes"]):
-            self._unclosed.append((name, tag))
-        if len(self._unclosed) > MAX_NESTING:
-            raise TooLargeError(f"The HTML nests inline tags more than {MAX_NESTING} deep.")
-
-    def _close(self, name: str, tag: regex.Match[str]) -> None:
-        depth = next((d for d in reversed(range(len(self._unclosed))) if self._unclosed[d][0] == name), None)
-        if depth is None:
-            return
-        opening = self._unclosed[depth][1]
-        del self._unclosed[depth:]
-        content = opening.end(), tag.start()
-        is_index = name in ("sup", "sub") and not _WORD.search(_TAG.sub("", self._text[slice(*content)][:500]))
-        if is_index or not _VISIBLE.search(self._text, *content):  # a footnote or an exponent; an icon or an anchor
-            while self._changes.popitem()[0] != opening.span():
-                pass
-            while self._tags and self._tags[-1][0][0] > opening.start():
-                self._tags.pop()
-            self._changes[opening.start(), tag.end()] = None
-            return
-        divisible = name != "a" and "id" not in _attributes(opening["attributes"])
-        element = Element(opening.span(), tag.span(), divisible)
-        self._tags += (opening.span(), element), (tag.span(), element)
-        self._changes[opening.span()] = ""
-        self._changes[tag.span()] = "\n" if _NEXT_ITEM.match(self._text, tag.start()) else ""
+def translatable_tags(text: str, language: str) -> Iterator[tuple[str, Span]]:
+    """The name of each opening tag that is not left alone, and the span of its attributes."""
+    for match, name, end in _parts(text, language):
+        if (match["raw"] or "").lower() == "textarea":
+            yield "textarea", (match.end("raw"), max(match.end("raw"), text.find(">", match.end("raw"))))
+        elif (
+            name and end is None and not match["closing"] and _attributes(match["attributes"]).get("translate") != "no"
+        ):
+            yield name, match.span("attributes")
 
 
-def _stand_in(match: regex.Match[str]) -> str | None:
-    if match["entity"]:
-        character = html.unescape(match[0]).replace("\n", " ")
-        return character if character.isprintable() or character.isspace() else None
-    return " " if match["space"] else None if match["whole"] else "\n"
+def _parts(text: str, language: str) -> Iterator[tuple[regex.Match[str], str, int | None]]:
+    """Each piece of markup, with its tag's name. For an element that is left alone, also where that ends."""
+    matches, place = list(_HTML.finditer(mask_choices(text))), 0
+    # An element in another language is read all the same if a part of it is in ours.
+    own = [place for place, match in enumerate(matches) if _language_of(match) == language]
+    while place < len(matches):
+        match, name, end = matches[place], (matches[place]["name"] or "").lower(), None
+        place += 1
+        is_marked = name and not match["closing"] and _is_left_alone(name, match["attributes"])
+        if is_marked or _language_of(match) not in ("", language):
+            element_end, after = _element_end(matches, place, name)
+            if is_marked or bisect_left(own, place) == bisect_left(own, after):
+                end, place = element_end, after
+        yield match, name, end
+
+
+def _mark_other(marks: Marks, match: regex.Match[str]) -> None:
+    character = html.unescape(match[0]).replace("\n", " ") if match["entity"] else " " * bool(match["space"])
+    if character and (character.isprintable() or character.isspace()):
+        marks.replace(match.span(), character)
+    elif match["whole"] or match["entity"]:
+        marks.atom(match.span())
+    else:
+        marks.boundary(match.span())
 
 
 def _attributes(text: str) -> dict[str, str]:
-    return {name.lower(): value.lower() for name, value in _ATTRIBUTE.findall(text)}
+    return {name.lower(): value.lower() for name, value in ATTRIBUTE.findall(text)}
 
 
 def _language_of(tag: regex.Match[str]) -> str:

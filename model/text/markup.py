@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import regex
 
+from vitrail.model.errors import TooLargeError
 from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 
 MAX_NESTING = 256
@@ -32,6 +33,7 @@ STATEMENT = rf"""(?:
     | (?<!\w) @(?:else|end(?:if|unless|foreach|for|while))\b
 )"""
 
+_VISIBLE, _WORD, _TAG = regex.compile(r"\S"), regex.compile(r"\p{L}{2}"), regex.compile(r"<[^<>]*+>")
 _NUMBER_GOES_ON = regex.compile(r"[\d\p{Sc}]")
 
 
@@ -48,12 +50,65 @@ class Element:
 class Marked:
     original: str
     plain: Rewrite
-    is_html: bool = False
+    is_escaped: bool = False  # as HTML and XML are
     tags: list[tuple[Span, Element]] = field(default_factory=list)  # in order
+    has_atoms: bool = False
 
 
-def atom(number: int) -> str:
-    return chr(_FIRST_ATOM + number % _ATOMS)
+class Marks:
+    """A parser notes here, in order, what each span of a text is. A tag that finds no partner is an atom."""
+
+    def __init__(self, text: str, *, is_escaped: bool = False) -> None:
+        self.text, self._is_escaped = text, is_escaped
+        self._changes: dict[Span, str | None] = {}  # None for an atom
+        self._tags: list[tuple[Span, Element]] = []
+        self._unclosed: list[tuple[str, Span, bool]] = []
+
+    def replace(self, span: Span, text: str) -> None:
+        self._changes[span] = text
+
+    def atom(self, span: Span) -> None:
+        self._changes[span] = None
+
+    def boundary(self, span: Span) -> None:
+        self._changes[span] = "\n"
+
+    def open(self, name: str, span: Span, *, divisible: bool = False) -> None:
+        self.atom(span)
+        self._unclosed.append((name, span, divisible))
+        if len(self._unclosed) > MAX_NESTING:
+            raise TooLargeError(f"The text nests inline tags more than {MAX_NESTING} deep.")
+
+    def close(self, name: str, span: Span, *, ends_sentence: bool = False, is_one_atom: bool = False) -> None:
+        self.atom(span)
+        depth = next((d for d in reversed(range(len(self._unclosed))) if self._unclosed[d][0] == name), None)
+        if depth is None:
+            return
+        _, opening, divisible = self._unclosed[depth]
+        del self._unclosed[depth:]
+        content = self.text[opening[1] : min(span[0], opening[1] + 500)]
+        is_index = name in ("sup", "sub") and not _WORD.search(_TAG.sub("", content))  # a footnote or an exponent
+        if is_one_atom or is_index or not _VISIBLE.search(self.text, opening[1], span[0]):  # or an icon or an anchor
+            while self._changes.popitem()[0] != opening:
+                pass
+            while self._tags and self._tags[-1][0] > opening:
+                self._tags.pop()
+            self.atom((opening[0], span[1]))
+        else:
+            element = Element(opening, span, divisible)
+            self._tags += (opening, element), (span, element)
+            self._changes[opening], self._changes[span] = "", "\n" * ends_sentence
+
+    def marked(self) -> Marked:
+        """The text's own characters of that range become atoms too, so that none is taken for another."""
+        replacements: list[Replacement] = []
+        done, changes = 0, dict.fromkeys(match.span() for match in ATOM.finditer(self.text)) | self._changes
+        for start, end in sorted(changes, key=lambda span: (span[0], -span[1])):
+            if start >= done:
+                new, done = changes[start, end], end
+                replacements.append((start, end, chr(_FIRST_ATOM + len(replacements) % _ATOMS) if new is None else new))
+        tags = sorted(self._tags, key=lambda tag: tag[0])
+        return Marked(self.text, without_marks(self.text, replacements), self._is_escaped, tags, has_atoms=True)
 
 
 def without_marks(text: str, replacements: list[Replacement]) -> Rewrite:

@@ -103,7 +103,7 @@ class Reader:
         return habits(self.languages[1])
 
     def sources(
-        self, text: str, glossary: Glossary, is_known: Callable[[Span], bool] | None = None
+        self, text: str, glossary: Glossary, is_known: Callable[[Span], bool] | None = None, *, has_tags: bool = False
     ) -> Iterator[Source]:
         """A line or a sentence whose translation `is_known` is left whole."""
         for line_start, offset, end in cells(text):
@@ -111,7 +111,7 @@ class Reader:
             if is_known and (known := next(filter(is_known, spans), None)):
                 yield self.known_source(text, known)
                 continue
-            line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary))
+            line = _Line(offset, text[offset:end], self._guards(text[offset:end], glossary, has_tags=has_tags))
             for span in sentences(line.blanked, self.languages[0]):
                 if is_known and is_known(whole := stripped(text, shift(span, offset))):
                     yield self.known_source(text, whole)
@@ -189,9 +189,11 @@ class Reader:
             return [source]
         return self.halves(segment)  # with no joint it is all one guard, and is copied
 
-    def _guards(self, line: str, glossary: Glossary) -> list[Guard]:
+    def _guards(self, line: str, glossary: Glossary, *, has_tags: bool = False) -> list[Guard]:
         languages = self.source_language, self.target_language
-        return guard_line(line, glossary, languages, latin=self._reads_latin) if self.form.spells_anything else []
+        if not self.form.spells_anything:
+            return []
+        return guard_line(line, glossary, languages, latin=self._reads_latin, has_tags=has_tags)
 
     def _with_names(self, segment: Segment, prose: Rewrite) -> Segment:
         if not self.form.spells_anything:

@@ -87,8 +87,11 @@ _NAME = regex.compile(r"[A-Za-z]{1,10}-?\d{1,3}|[a-zA-Z]{2,10}|[A-Z]{1,2}&[A-Z]"
 _LONGEST_MERGE = 2000
 
 
-def find_syntax(text: str, language: Language, *, latin: bool = True) -> list[Guard]:
-    """In normalised text, in order, with neighbours merged. To a network that reads Latin, other scripts are syntax."""
+def find_syntax(text: str, language: Language, *, latin: bool = True, has_tags: bool = False) -> list[Guard]:
+    """In normalised text, in order, with neighbours merged. To a network that reads Latin, other scripts are syntax.
+
+    A tag could lie between two neighbours, and would be lost inside one guard. So with `has_tags` they stay apart.
+    """
     if not _SUSPECT.search(text):
         return []
     symbols: list[Span] = []
@@ -109,7 +112,7 @@ def find_syntax(text: str, language: Language, *, latin: bool = True) -> list[Gu
     merged: list[tuple[int, int, bool]] = []
     for (start, end), is_symbol in sorted([*found, *((span, True) for span in symbols)]):
         is_alike = merged and is_symbol == merged[-1][2] and start - merged[-1][0] < _LONGEST_MERGE
-        if is_alike and _WORDLESS.fullmatch(text, merged[-1][1], start):
+        if is_alike and (merged[-1][1] == start or (not has_tags and _WORDLESS.fullmatch(text, merged[-1][1], start))):
             start = merged.pop()[0]
         merged.append((start, end, is_symbol))
     return [_guard(text[start:end], start, is_symbol=is_symbol) for start, end, is_symbol in merged]

@@ -81,6 +81,8 @@ class French(Language):
     )
     conjunctions = "et|mais|ou|car|donc|alors|tandis|parce|puisque|quand|lorsque|qui|que|dont|où|si"
 
+    plural_forms = "nplurals=2; plural=(n > 1);"  # CLDR has a third, for millions, which few catalogues use
+
     def stems(self, word: str) -> Iterator[str]:
         yield word.replace("oe", "œ")
         for form in (word, *_PREFIX.findall(word)[:1]):

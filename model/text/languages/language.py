@@ -45,6 +45,14 @@ class Language:
     def lexicon(self) -> Lexicon:
         return Lexicon.load(self.code) if type(self) is not Language else Lexicon()
 
+    @property
+    def plural_forms(self) -> str:
+        """As a gettext catalogue's header states them."""
+        from babel import localedata
+        from babel.messages.plurals import get_plural
+
+        return get_plural(self.code if localedata.exists(self.code) else "en").plural_forms
+
     def is_word(self, word: str) -> bool:
         """In any case. A regular form of a known word counts."""
         lower, known = word.lower(), self.lexicon.words

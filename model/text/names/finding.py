@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from vitrail.model.text.languages.language import Language
 from vitrail.model.text.names.people import person_at
-from vitrail.model.text.names.words import Word, capitalised_runs
+from vitrail.model.text.names.words import Word, capitalised_runs, known
 from vitrail.model.text.rewrite import Span
 
 _LONGEST_PHRASE = 4  # words
@@ -39,7 +39,10 @@ def _name_at(run: list[Word], place: int) -> int:
     if word.is_name:
         return _with_its_tail(words)
     is_firm_or_street = len(words) > 1 and words[-1].text in language.name_endings
-    return len(words) * (is_firm_or_street and word.capital_tells and not word.is_translated)
+    is_marked = (
+        word.capital_tells or word.text in known("surnames") or word.sentence.endswith("0 ", 0, word.start)
+    )  # a number
+    return len(words) * (is_firm_or_street and is_marked and not word.is_translated)
 
 
 def _known_phrase(words: list[Word]) -> int:
