@@ -18,8 +18,8 @@ RUN /opt/vitrail/bin/pip install --no-cache-dir . \
 
 FROM python:3.11-slim
 COPY --from=build /opt/vitrail /opt/vitrail
-# Any UID may run the image. It writes only to /tmp and, when training, to /models.
-RUN mkdir -m 1777 /models
+# Any UID may run the image. It writes only to /tmp, to /models when training, and to /downloads if told to.
+RUN mkdir -m 1777 /models /downloads
 ENV PATH=/opt/vitrail/bin:$PATH HOME=/tmp USER=vitrail VITRAIL_HOST=0.0.0.0 VITRAIL_PORT=8000 VITRAIL_MODELS=/models
 WORKDIR /models
 USER 10001

@@ -31,6 +31,8 @@ services:
     <<: *server
     profiles: [scale]
     deploy: { replicas: 2 }
+    command: [serve, --downloads, /downloads]
+    volumes: ["models:/models:ro", "downloads:/downloads"]
 
   proxy:
     image: nginxinc/nginx-unprivileged:stable-alpine
@@ -45,3 +47,4 @@ services:
 
 volumes:
   models:
+  downloads:

@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.fairness import crowded, fairness
+from benchmarks.formats import formats
 from benchmarks.growth import growth
 from benchmarks.inputs import Inputs
 from benchmarks.memory import memory, million
@@ -15,7 +16,7 @@ from benchmarks.variants import handling, precisions
 from vitrail.model.machine import keep_freed_memory
 
 _BESIDE_PEERS = batch, single, beam, training, imported
-_ALONE = service, workers, fairness, crowded, precisions, handling, page, growth, soak, stream, memory, million
+_ALONE = service, workers, fairness, crowded, precisions, handling, page, growth, soak, stream, formats, memory, million
 PARTS = {part.__name__: part for part in (*_BESIDE_PEERS, *_ALONE)}
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -228,6 +228,13 @@ def test_a_catalogue_is_filled_from_its_own_memory_and_compiles(translator, tmp_
     ]
 
 
+def test_a_catalogue_without_a_header_gets_one_and_keeps_its_escapes(copier):
+    entries = [r"\033[1m the cat", r"C:\\xy the cat"]
+    output = through(copier, "".join(f'msgid "{each}"\nmsgstr ""\n\n' for each in entries), "po").text
+    assert polib.pofile(output).metadata["Language"] == "fr"
+    assert all(f'#, fuzzy\nmsgid "{each}"\nmsgstr "{each.replace("cat", "cät")}"' in output for each in entries)
+
+
 def test_xliff_gains_targets_and_nothing_else_changes(copier, tmp_path):
     state = ' state="needs-review-translation" state-qualifier="mt-suggestion"'
     new = f'<x:target{state}>The <x:g id="1">cät</x:g> &amp; <x:ph id="2">a cat</x:ph> rän &lt;3</x:target>'

@@ -191,7 +191,8 @@ async def translate_file(request: Request, service: Served) -> dict[Literal["tra
     settings = FileFields(model=_model_for(source, target, pairs), memory=service.settings.libretranslate_memory)
 
     def keep(content: bytes, name: str, _: object) -> str:
-        return str(request.url_for("download_file", token=service.downloads.keep(content), name=quote(name, safe="")))
+        url = request.url_for("download_file", token=service.downloads.keep(content), name=quote(name, safe=""))
+        return str(url.replace(scheme="https") if request.headers.get("x-forwarded-proto") == "https" else url)
 
     return {"translatedFileUrl": await translate_upload(request, upload, settings, keep)}
 

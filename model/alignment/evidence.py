@@ -17,6 +17,7 @@ from vitrail.model.text.vocabulary import END
 _EMBEDDINGS = ("encoder.embedding", "decoder.embedding")
 _FOR_FOCUS = ("encoder.annotations", "attention.query_state", ATTENTION)
 _RIVALS = 8  # from each step; together they stand in for the whole vocabulary in a softmax
+_SOME = 0.03
 _CELLS = 1024  # steps times source tokens, worked on at once
 
 
@@ -30,9 +31,15 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(
-    engine: Engine[Any], design: Design, pairs: Sequence[tuple[Sequence[int], Sequence[int]]]
+    engine: Engine[Any],
+    design: Design,
+    pairs: Sequence[tuple[Sequence[int], Sequence[int]]],
+    watched: Sequence[Sequence[bool] | None] = (),
 ) -> list[Evidence]:
-    """For sources and targets without their end tokens, forced through the network as one batch."""
+    """For sources and targets without their end tokens, forced through the network as one batch.
+
+    Most of the cost is in `focus`. It is spent only on the steps that gave some attention to a `watched` token.
+    """
     if not pairs:
         return []
     points = tuple(design.points[name] for name in (*_EMBEDDINGS, *(design.cross_attention or _FOR_FOCUS)))
@@ -46,7 +53,7 @@ def gather_evidence(
             evidence.append(_from_heads(trace, design))
             continue
         likeliest = [token for ranking in recorder.candidates(hypothesis)[:-1] for token, _ in ranking]
-        likelihood = _likelihood(engine, trace, hypothesis.words, likeliest)
+        likelihood = _likelihood(engine, trace, hypothesis.words, likeliest, watched[place] if watched else None)
         similarity = _similarity(trace) if design.architecture.tied else np.zeros_like(likelihood)
         evidence.append(Evidence(trace[ATTENTION][:-1], trace[ATTENTION][1:], likelihood, similarity))
     return evidence
@@ -65,7 +72,9 @@ def _similarity(trace: Values) -> Array:
     return _unit(trace["decoder.embedding"][1:]) @ _unit(trace["encoder.embedding"]).T
 
 
-def _likelihood(engine: Engine[Any], trace: Values, written: list[int], likeliest: list[int]) -> Array:
+def _likelihood(
+    engine: Engine[Any], trace: Values, written: list[int], likeliest: list[int], watched: Sequence[bool] | None
+) -> Array:
     """Redo each step once for every source position, as if attention had all been there."""
     words, queries, annotations = (
         trace["decoder.embedding"],
@@ -73,13 +82,18 @@ def _likelihood(engine: Engine[Any], trace: Values, written: list[int], likelies
         trace["encoder.annotations"],
     )
     rivals, places = np.unique([*written, *likeliest], return_inverse=True)
-    parts = min(len(written), -(-len(written) * len(annotations) // _CELLS))
-    likelihood = []
-    for steps in np.array_split(np.arange(len(written)), parts):
+    attention, wanted = trace[ATTENTION][:-1], np.arange(len(written))
+    if watched is not None:
+        on_watched = trace[ATTENTION][:, :-1] @ np.array(watched, np.float32)
+        wanted = np.flatnonzero(np.maximum(on_watched[:-1], on_watched[1:]) > _SOME)
+    likelihood = np.log(attention + 1e-3)
+    for steps in (
+        np.array_split(wanted, min(len(wanted), -(-len(wanted) * len(annotations) // _CELLS))) if len(wanted) else ()
+    ):
         logits = engine.focus(words[steps], queries[steps], annotations, rivals.tolist())
         logits -= logits.max(-1, keepdims=True)
-        likelihood.append(logits[np.arange(len(steps)), :, places[steps]] - np.log(np.exp(logits).sum(-1)))
-    return np.concatenate(likelihood)
+        likelihood[steps] = logits[np.arange(len(steps)), :, places[steps]] - np.log(np.exp(logits).sum(-1))
+    return np.asarray(likelihood)
 
 
 def _unit(vectors: Array) -> Array:

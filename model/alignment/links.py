@@ -36,6 +36,7 @@ class Side:
     ids: Sequence[int]
     units: list[Span]
     members: Matrix  # [unit, token]
+    watched: Sequence[bool] | None = None  # of a source: the only tokens whose links must be exact
 
     @classmethod
     def of(cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()) -> "Side":
@@ -85,7 +86,8 @@ class Aligner:
 
         has_attention, (first, second) = self.design.architecture.has_attention, self.coefficients
         worded = [(source.ids, target.ids) for source, target in filter(has_words, pairs)]
-        evidence = iter(gather_evidence(engine, self.design, worded) if has_attention else ())
+        watched = [source.watched for source, _ in filter(has_words, pairs)]
+        evidence = iter(gather_evidence(engine, self.design, worded, watched) if has_attention else ())
         alignments = []
         for source, target in pairs:
             weights: Matrix

@@ -24,7 +24,7 @@ class Passage:
 @dataclass(frozen=True, slots=True)
 class Translated:
     text: str
-    links: Sequence[tuple[Span, Span]] = ()  # from words of the passage to words of the text, if they were asked for
+    links: Sequence[tuple[Span, Span]] = ()  # from the passage to the text, token by token, if it `needs_links`
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Document:
         return written
 
     def render(self, translations: Sequence[Translated]) -> str:
-        return Rewrite(self.text).replace(sorted(self.changes(translations))).text
+        return Rewrite(self.text).replace(sorted(self.changes(translations), key=lambda change: change[:2])).text
 
     @cached_property
     def line_end(self) -> str:

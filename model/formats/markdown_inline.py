@@ -135,6 +135,6 @@ def structure(tokens: list[Token]) -> Counter[object]:
                     token.attrs.get("title"),
                 )
             ] += 1
-            found += structure(token.children or [])
+            found.update(structure(token.children or []))
         inside = [*inside, token.type] if token.nesting > 0 else inside[: len(inside) + token.nesting]
     return found

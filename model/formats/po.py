@@ -20,7 +20,8 @@ _MSGSTR = regex.compile(rf"(?m)(?<=^[ \t]*){_FIELD}(?:\s*+{_FIELD})*+")
 _FLAGS = regex.compile(r"(?m)^(?P<flags>#,)|^(?=#\||[ \t]*msg(?:ctxt|id))")
 _DIRECTIVE = regex.compile(r"%(?:\(\w+\)|\d+\$)?[-+ #0'I]*[\d*]*(?:\.[\d*]+)?[hlLqjzt]*[a-zA-Z%]|\$?\{[^{}]*\}")
 _GAP = regex.compile(r"(?<=[^\s.!?])  +")  # between the columns of a command's help
-_OTHER_ESCAPE = regex.compile(r"\\\\(?=[0-7ax])")  # which polib does not read, and would escape again
+# polib does not read an escape such as \033, and would write its backslash twice.
+_UNREAD_ESCAPE, _ESCAPED_TWICE = regex.compile(r"(?<!\\)\\[0-7ax]"), regex.compile(r"\\(?=\\[0-7ax])")
 
 
 class Catalogue(Document):
@@ -63,7 +64,8 @@ class Catalogue(Document):
                 if entry.msgid_plural
                 else {"msgstr": texts[0]}
             )
-            yield *old.span(), self.line_end.join(self._field(*each) for each in fields.items())
+            new = self.line_end.join(self._field(*each) for each in fields.items())
+            yield *old.span(), _ESCAPED_TWICE.sub("", new) if _UNREAD_ESCAPE.search(self.text, *span) else new
 
     def _with_mnemonic(self, source: str, translation: str) -> str:
         place = find_mnemonic(source, habits(self.languages[0]))
@@ -90,10 +92,7 @@ class Catalogue(Document):
         return 0, 0, self.line_end.join(['msgid ""', field, "", ""])
 
     def _field(self, name: str, text: str) -> str:
-        lines = [
-            f'"{_OTHER_ESCAPE.sub(chr(92) * 2, polib.escape(line))}"'
-            for line in regex.findall(r"[^\n]*\n|[^\n]+", text)
-        ]
+        lines = [f'"{polib.escape(line)}"' for line in regex.findall(r"[^\n]*\n|[^\n]+", text)]
         return f"{name} " + self.line_end.join(lines if len(lines) == 1 else ['""', *lines])
 
 

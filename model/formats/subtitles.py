@@ -24,6 +24,7 @@ _EDGES_BUT_TAGS = regex.compile(rf"(?:{_SPEAKER}|\{{\\an\d\}}|\s)*+(?P<words>.*?
 _FINISHED = regex.compile(r"""(?:[.!?…]["”')]*|[\])])\Z""")
 _WORD = regex.compile(rf"(?:{_TAG}|\S)+(?: [?!;:%»](?!\w)\S*)*")
 _PAUSE, _MOST_LINES = 2.5, 10  # seconds between cues, and lines, past which no sentence runs on
+_LONGEST_LINE = 1000
 _BALANCE = 2  # how many links it is worth to cut the whole length nearer to where the source was cut
 
 
@@ -64,6 +65,8 @@ class Subtitles(Document):
                 raise CorpusError(
                     f"{self.name}, line {number + is_number}: a cue should begin here, with its two times."
                 )
+            elif len(text) > _LONGEST_LINE:
+                raise CorpusError(f"{self.name}, line {number}: a subtitle can have {_LONGEST_LINE:,} characters.")
             elif line := _spoken(text, span[0], cue):
                 yield line
         if self.text.strip() and not (has_cues or _NO_CUE.match(self.text)):

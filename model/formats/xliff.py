@@ -46,7 +46,7 @@ class Xliff(Document):
                     for name, value in source.attributes.items()
                     if name == "xml:space" or name.startswith("xmlns")
                 }
-                margin = self.text[: source.opening[0]][-200:]
+                margin = self.text[max(0, source.opening[0] - 200) : source.opening[0]]
                 opening = _with_attributes(f"<{source.prefix}target>", states | kept)
                 yield source.closing[1], source.closing[1], margin[len(margin.rstrip()) :] + opening + text + closing
 

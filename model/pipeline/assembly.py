@@ -53,7 +53,7 @@ def _whole_text(marked: Marked, results: Sequence[Finished], detail: Detail) -> 
         if extent.tags and text.text == finished.draft.source.segment.text:  # unchanged, so no tag need move
             text = as_it_came(marked, span, extent)
         elif not (finished.exact and finished.exact.has_markup):
-            text = retag(marked, span, extent, text, finished.alignment)
+            text = retag(marked, span, extent, text, finished.tag_links)
         parts += marked.original[done : extent.span[0]], text.text
         start = length + extent.span[0] - done
         done, length = extent.span[1], start + len(text.text)

@@ -1,5 +1,8 @@
 """What a worker does with a batch of sentences, from first to last."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -10,6 +13,7 @@ from vitrail.model.pipeline.experiments import recite, steer
 from vitrail.model.pipeline.planning import PlannedSentence, Settings
 from vitrail.model.pipeline.repairing import Finished, finish_attempts
 from vitrail.model.pipeline.retrying import retry_faulty
+from vitrail.model.text.rewrite import Span, shift
 
 
 def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:
@@ -19,11 +23,17 @@ def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pa
     searched = iter(_search(settings, engine, [each for each in sentences if not each.exact], pause))
     results = [[next(recited)] if each.exact else next(searched) for each in sentences]
 
-    wanting = [
-        each for parts, sentence in zip(results, sentences, strict=True) if sentence.needs_alignment for each in parts
+    align = partial(settings.model.aligner.align, engine)
+    tagged = [
+        (each, sentence.tagged)
+        for parts, sentence in zip(results, sentences, strict=True)
+        for each in parts
+        if sentence.tagged
     ]
-    alignments = settings.model.aligner.align(engine, [_as_the_caller_sees(result) for result in wanting])
-    for result, alignment in zip(wanting, alignments, strict=True):
+    for (result, _), links in zip(tagged, align([_as_the_caller_sees(*each) for each in tagged]), strict=True):
+        result.tag_links = links
+    wanting = [each for parts in results for each in parts if settings.detail.alignment]
+    for result, alignment in zip(wanting, align([_as_the_caller_sees(each) for each in wanting]), strict=True):
         result.alignment = alignment
     return results
 
@@ -38,10 +48,14 @@ def _search(
     return [list(islice(finished, len(group))) for group in groups]
 
 
-def _as_the_caller_sees(result: Finished) -> tuple[Side, Side]:
+def _as_the_caller_sees(result: Finished, tagged: Sequence[Span] = ()) -> tuple[Side, Side]:
     """The caller's own sentence and the finished translation, ready to align."""
     draft, source, text = result.draft, result.draft.source, result.output.text
     hidden = [(guard.start, guard.end) for guard in source.hidden.values()]
-    read = Side.of(source.segment.text, source.ids[:-1], map(source.text.to_original, draft.source_spans), hidden)
+    spans = list(map(source.text.to_original, draft.source_spans))
+    read = Side.of(source.segment.text, source.ids[:-1], spans, hidden)
+    if tagged:
+        marked = [shift(span, -source.segment.start) for span in tagged]
+        read = replace(read, watched=[any(start < b and a < end for a, b in marked) for start, end in spans])
     written = map(text.from_original, draft.target_spans)
     return read, Side.of(text.text, draft.hypothesis.words, written, result.output.restored)

@@ -65,10 +65,20 @@ def _as_reply(settings: Settings, document: Document, results: Sequence[Translat
 
 
 def _links(result: Translation) -> list[tuple[Span, Span]]:
-    alignments = (sentence.alignment for sentence in result.sentences or () if sentence.alignment)
-    return [
-        (each.source_spans[source], each.target_spans[target]) for each in alignments for source, target in each.links
-    ]
+    """By attention, which comes free. It is rougher than the aligner, but where to cut a line is put to a vote."""
+    links = []
+    for sentence in result.sentences or ():
+        read = (
+            []
+            if sentence.attention is None or len(sentence.source_tokens) < 2
+            else sentence.attention[:, :-1].argmax(1)
+        )
+        for source, written in zip(
+            (sentence.source_tokens[place] for place in read), sentence.target_tokens, strict=False
+        ):
+            if source.span and written.span:
+                links.append((source.span, written.span))
+    return links
 
 
 def _shifted(locate: Locate, offset: int) -> Locate:

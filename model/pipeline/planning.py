@@ -22,7 +22,7 @@ from vitrail.model.text.glossary import Glossary
 from vitrail.model.text.html import strip_html
 from vitrail.model.text.markers import strip_markers
 from vitrail.model.text.markup import Marked
-from vitrail.model.text.rewrite import Rewrite, stripped
+from vitrail.model.text.rewrite import Rewrite, Span, stripped
 from vitrail.model.text.segments import LONGEST_KNOWN, Source
 from vitrail.model.text.vocabulary import END, UNKNOWN
 
@@ -56,7 +56,7 @@ class Settings:
 @dataclass(frozen=True, slots=True)
 class PlannedSentence:
     source: Source
-    needs_alignment: bool  # for the reply, or to carry its tags across
+    tagged: Sequence[Span] = ()  # what its tags mark, in the text without them
     forced: Sequence[int] = ()
     edits: Sequence[Edit] = ()
     exact: Exact | None = None  # its translation, from a memory
@@ -79,7 +79,8 @@ class Plan:
             source, target = _lengths(sentence)
             recorded = count_numbers(self.settings, source, target) // _NUMBERS_PER_COST
             searching = (max(_LEAST_COST, target) + recorded) * (self.settings.beam + bool(self.settings.memories))
-            costs.append(searching + sentence.needs_alignment * aligning_cost(source, target))
+            alignments = self.settings.detail.alignment + bool(sentence.tagged)
+            costs.append(searching + alignments * aligning_cost(source, target))
         return costs
 
 
@@ -153,17 +154,17 @@ def _split(settings: Settings, marked: Marked, glossary: Glossary) -> Iterator[P
     exact_in = functools.cache(functools.partial(settings.memories.exact_in, marked))
     is_known = (lambda span: exact_in(span) is not None) if settings.memories else None
     for source in settings.model.reader.sources(marked.plain.text, glossary, is_known, has_tags=bool(marked.tags)):
-        has_tags = bool(extent_of(marked, source.segment.span, 0).tags)
+        elements = dict.fromkeys(element for _, element in extent_of(marked, source.segment.span, 0).tags)
+        tagged = [marked.plain.from_original((element.opening[1], element.closing[0])) for element in elements]
         if settings.memories and (exact := exact_in(source.segment.span)):
-            yield _known(settings, source, exact, has_tags=has_tags)
+            yield _known(settings, source, exact, () if exact.has_markup else tagged)
         else:
-            yield PlannedSentence(source, settings.detail.alignment or has_tags)
+            yield PlannedSentence(source, tagged)
 
 
-def _known(settings: Settings, source: Source, exact: Exact, *, has_tags: bool = False) -> PlannedSentence:
+def _known(settings: Settings, source: Source, exact: Exact, tagged: Sequence[Span] = ()) -> PlannedSentence:
     written = settings.model.reader.as_written(source, exact.example.target[:LONGEST_KNOWN])
-    needs_alignment = settings.detail.alignment or (has_tags and not exact.has_markup)
-    return PlannedSentence(source, needs_alignment, [*settings.model.blueprint.target.encode(written), END], (), exact)
+    return PlannedSentence(source, tagged, [*settings.model.blueprint.target.encode(written), END], (), exact)
 
 
 def _whole(settings: Settings, marked: Marked, options: Options) -> Iterator[PlannedSentence]:
@@ -175,7 +176,7 @@ def _whole(settings: Settings, marked: Marked, options: Options) -> Iterator[Pla
     _check_length("text", source.ids)
     forced, edits = (_forced(settings.model, source, experiment), experiment.edits) if experiment else ((), ())
     Editor(edits, settings.model.points, len(source.ids))  # it refuses an edit that does not fit
-    yield PlannedSentence(source, settings.detail.alignment, forced, edits)
+    yield PlannedSentence(source, (), forced, edits)
 
 
 def _lengths(sentence: PlannedSentence) -> tuple[int, int]:

@@ -26,7 +26,8 @@ class Finished:
     alternatives: list[tuple[str, float]] | None  # with their log-probabilities
     tree: list[list[Branch]]
     diagnosis: Diagnosis | None
-    alignment: Alignment | None = None
+    alignment: Alignment | None = None  # for the reply
+    tag_links: Alignment | None = None  # exact only around its tags
     exact: Exact | None = None
 
 

@@ -224,7 +224,7 @@ class Translator:
         """`advance` is told of each batch: how many sentences it had, and how many there are."""
         own = Memory(document.own_pairs, document.languages) if document.own_pairs and document.passages else None
         if document.needs_links:
-            options = options.model_copy(update={"include": [*options.include, "alignment"]})
+            options = options.model_copy(update={"include": [*options.include, "attention"]})
         passages, files = (
             [passage.marked for passage in document.passages],
             [each for each in (own, memory) if each is not None],
