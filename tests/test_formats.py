@@ -106,7 +106,7 @@ def through(translator, text, format):
     return translator.start_document(document, Options(include=[])).result()
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_only_markdowns_prose_changes(copier, line_end):
     expected = MARKDOWN.replace("\n", line_end)
     assert through(copier, expected.replace("ä", "a"), "markdown").text == expected

@@ -34,6 +34,7 @@ class Document:
     text: str
     name: str
     languages: Languages
+    has_bare_returns: bool = False  # its lines ended in CR alone, and `text` has LF for each
     passages: list[Passage] = field(default_factory=list, init=False)
     own_pairs: list[Pair] = field(default_factory=list, init=False)  # finished translations that it holds already
     left_out: list[Passage] = field(default_factory=list, init=False)  # whose translations would have broken it
@@ -58,6 +59,9 @@ class Document:
 
     def render(self, translations: Sequence[Translated]) -> str:
         return Rewrite(self.text).replace(sorted(self.changes(translations), key=lambda change: change[:2])).text
+
+    def with_own_line_ends(self, translation: str) -> str:
+        return translation.replace("\n", "\r") if self.has_bare_returns else translation
 
     @cached_property
     def line_end(self) -> str:

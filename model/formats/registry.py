@@ -56,4 +56,5 @@ def read_document(text: str, name: str, format: Format, languages: Languages) ->
     if format not in _READERS:
         raise InputError(f"The format must be one of {', '.join(_READERS)}.")
     kind: type[Document] = pkgutil.resolve_name(f"vitrail.model.formats.{_READERS[format]}")
-    return kind(text, name, languages)
+    has_bare_returns = "\r" in text and "\n" not in text
+    return kind(text.replace("\r", "\n") if has_bare_returns else text, name, languages, has_bare_returns)

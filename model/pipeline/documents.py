@@ -38,7 +38,7 @@ def as_file(document: Document, results: Sequence[Translation]) -> TranslatedFil
     text = document.render([Translated(result.translation, _links(result)) for result in results])
     pairs = zip(document.passages, results, strict=True)
     passages = [TranslatedPassage(line_of(passage), passage.marked.original, result) for passage, result in pairs]
-    return TranslatedFile(text, passages, list(map(line_of, document.left_out)))
+    return TranslatedFile(document.with_own_line_ends(text), passages, list(map(line_of, document.left_out)))
 
 
 def as_replies(settings: Settings, documents: Sequence[Document], results: Sequence[Translation]) -> list[Translation]:
@@ -61,7 +61,9 @@ def _as_reply(settings: Settings, document: Document, results: Sequence[Translat
             sentences += [_moved(sentence, in_source, in_target) for sentence in result.sentences or ()]
         growth += len(written.text) - (end - start) if written else 0
     text, truncated = Rewrite(document.text).replace(changes).text, any(result.truncated for result in results)
-    return Translation(*settings.stamp, text, truncated, sentences if settings.detail.sentences else None)
+    return Translation(
+        *settings.stamp, document.with_own_line_ends(text), truncated, sentences if settings.detail.sentences else None
+    )
 
 
 def _links(result: Translation) -> list[tuple[Span, Span]]:
