@@ -331,6 +331,67 @@ def test_no_view_overflows_a_phone(page, view):
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+class TestFiles:
+    def drag(self, page, target, *, files=(), text=None):
+        """Through the browser's own handling of a drag, which a dispatched event would skip."""
+        box, devtools = page.locator(target).bounding_box(), page.context.new_cdp_session(page)
+        items = [{"mimeType": "text/plain", "data": text}] if text else []
+        data = {"items": items, "files": list(map(str, files)), "dragOperationsMask": 1}
+        place = {"x": box["x"] + box["width"] - 5, "y": box["y"] + 10}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            devtools.send("Input.dispatchDragEvent", {"type": kind, "data": data, **place})
+
+    def test_dropped_files_are_saved_and_disturb_nothing(self, page, client, tmp_path):
+        notes, refused = tmp_path / "l'été 100%.md", tmp_path / "<b>.docx"
+        for path in (notes, refused):
+            path.write_text(f"# I am cold.\n\n{TEXT}\n")
+        examples = json.dumps([{"source": TEXT, "target": "Il a une bagnole rouge."}])
+        visit(page, beam=2)
+        page.evaluate("pairs => localStorage.setItem('vitrail-corrections:en:fr', pairs)", examples)
+        url, shown = page.url, page.query_selector("#output > *")
+        with page.expect_download() as saving:
+            self.drag(page, "#text", files=[refused, tmp_path, notes])
+
+        def ask(path):
+            form = {"beam": 2, "examples": examples}
+            return client.post("/translate/file", files={"file": (path.name, path.read_bytes())}, data=form)
+
+        assert saving.value.suggested_filename == "l'été 100%.fr.md"
+        assert saving.value.path().read_bytes() == ask(notes).content
+        assert b"bagnole" in saving.value.path().read_bytes()
+        expect(page.locator("#files b")).to_have_text([refused.name, tmp_path.name, notes.name])
+        expect(page.locator("#files .problem")).to_contain_text([ask(refused).json()["error"], "folder"])
+        assert (page.url, page.input_value("#text"), shown.is_visible()) == (url, TEXT, True)
+        assert page.locator("#invitation").is_hidden()
+        self.drag(page, "#text", text=" I am cold.")
+        expect(page.locator("#text")).to_have_value(f"{TEXT} I am cold.")
+        assert ["422" in complaint for complaint in page.complaints] == [True]
+        page.complaints.clear()
+
+    def test_chosen_files_take_turns_and_can_be_cancelled(self, page):
+        held, statuses = [], page.locator("#files").get_by_role("status")
+        page.route("**/translate/file", lambda route: held.append(route))
+        visit(page, text="")
+        with page.expect_file_chooser() as choosing:
+            page.get_by_role("button", name="Translate a file").press("Enter")
+        with page.expect_request("**/translate/file"):
+            choosing.value.set_files([{"name": name, "mimeType": "text/plain", "buffer": b"Hi."} for name in "abc"])
+        expect(statuses).to_have_text(["Translating…", "Waiting…", "Waiting…"])
+        page.get_by_label("Cancel b").press("Enter")
+        with page.expect_request("**/translate/file"):
+            page.get_by_label("Cancel a").press("Enter")
+        expect(statuses).to_have_text(["Cancelled.", "Cancelled.", "Translating…"])
+        expect(page.get_by_label("Retry a")).to_be_focused()
+        assert len(held) == 2
+
+        warnings = {"Vitrail-Left-Out": "3,14", "Vitrail-Truncated": "true"}
+        with page.expect_download():
+            held[1].fulfill(
+                body="Salut.", headers={"Content-Disposition": "attachment; filename*=UTF-8''c.fr"} | warnings
+            )
+        expect(statuses.last).to_contain_text(re.compile("Saved as c.fr.*lines 3, 14.*length limit"))
+
+
 def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page, french):
     with serving("--root-path", "/mt", variables={"VITRAIL_API_KEY": "open"}) as server:
         page.goto(f"{server.url}/mt/")

@@ -8,6 +8,7 @@ import { shaded, slice } from "./core/tokens.js";
 import { explainWords } from "./views/behind.js";
 import { compareView } from "./views/compare.js";
 import { listCorrections, openEditor } from "./views/corrections.js";
+import { takeFiles } from "./views/files.js";
 import { stepView } from "./views/step.js";
 import { trainingView } from "./views/training.js";
 import { translateView } from "./views/translate.js";
@@ -27,6 +28,22 @@ const languageNames = new Intl.DisplayNames("en", { type: "language" });
 let catalogue = null;
 
 const textFor = (model) => state.text ?? SAMPLES[model?.languages[0]] ?? "";
+const viewOf = ({ view }) => (Object.hasOwn(VIEWS, view) ? VIEWS[view] : VIEWS.translate);
+
+function modelOf(chosen, { models, broken, default: standard }) {
+  const name = chosen.model || standard;
+  const model = models.find((each) => each.name === name);
+  if (!model) throw new Error(broken[name] ?? `There is no model “${name}” here. Choose another.`);
+  return model;
+}
+
+const optionsOf = (chosen, model) => ({
+  model: model.name,
+  beam: chosen.beam,
+  precision: viewOf(chosen).precision,
+  memory: chosen.memory || undefined,
+  examples: examplesOf(correctionsFor(model.languages)),
+});
 
 function drawControls(view, model) {
   document.documentElement.dataset.theme = state.theme;
@@ -110,19 +127,11 @@ async function drawView(view, signal) {
     element("memory").replaceChildren(h("option", { value: "" }, "none"), ...memories);
     element("model").replaceChildren(...catalogue.models.map(({ name }) => h("option", null, name)));
   }
-  const name = state.model || catalogue.default;
-  const model = catalogue.models.find((each) => each.name === name);
+  const model = modelOf(state, catalogue);
   drawControls(view, model);
-  if (!model) throw new Error(catalogue.broken[name] ?? `There is no model “${name}” here. Choose another.`);
 
   const text = textFor(model);
-  const options = {
-    model: name,
-    beam: state.beam,
-    precision: view.precision,
-    memory: state.memory || undefined,
-    examples: examplesOf(correctionsFor(model.languages)),
-  };
+  const options = optionsOf(state, model);
   const include =
     view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
   const reply = await post("translate", { text, include, ...options }, signal);
@@ -145,7 +154,7 @@ async function drawView(view, signal) {
 }
 
 function draw() {
-  const view = Object.hasOwn(VIEWS, state.view) ? VIEWS[state.view] : VIEWS.translate;
+  const view = viewOf(state);
   drawControls(view);
   const stale = [...element("output").children, ...element("remarks").children];
   show(element("view"), (signal) =>
@@ -182,6 +191,10 @@ element("key").addEventListener("submit", (event) => {
   useKey(event.target.elements.key.value.trim());
   event.target.hidden = true;
   draw();
+});
+takeFiles(() => {
+  const chosen = { ...state }; // a file that waits its turn keeps the choices that it came with
+  return async (signal) => optionsOf(chosen, modelOf(chosen, catalogue ?? (await get("models", signal))));
 });
 addEventListener("storage", draw); // another tab changed the corrections
 addEventListener("keyneeded", () => (element("key").hidden = false));
