@@ -92,7 +92,7 @@ def test_files_as_people_save_them_give_the_same_pairs(tmp_path, name):
         ("a.tsv", "Yes\tOui\n".encode("utf-16-le"), "line 1: this has NUL bytes"),
         ("a.jsonl", '["Yes", "Oui"]'.encode("utf-16-be"), "line 1: this has NUL bytes"),
         ("a.tsv", lines("{en}\teng\t{fr}\tfra\n"), "line 2: the header's names recur"),
-        ("a.po", 'msgid "Yes, sir"\nmsgstr "Oui, monsieur"\n', ".po is not a format of pairs"),
+        ("a.ini", 'msgid "Yes, sir"\nmsgstr "Oui, monsieur"\n', ".ini is not a format of pairs"),
         ("a.en", "Yes, sir.\nNo, madam.\n", "two line-aligned files"),
         ("a.txt", lines("eng\tdeu\t{en}\t{fr}\n"), "line 1: the languages are en,de"),
         ("a.txt", lines("eng\tfra\t{en}\t{fr}\n") + "eng\tfra\tYes\n", "line 4: expected four columns"),

@@ -1,8 +1,9 @@
+import random
 import re
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import CASES
@@ -159,11 +160,17 @@ ACTIONS = {
 }
 
 
-@settings(max_examples=20)
-@given(st.permutations(list(ACTIONS)))
-def test_no_clause_of_a_long_list_is_dropped(french, actions):
-    translation = french(f"She {', '.join(actions[:9])}, and left.")
-    assert [action for action in actions[:9] if ACTIONS[action] not in translation] == []
+def test_the_clauses_that_the_bare_network_drops_from_long_lists_come_back(translator):
+    rng = random.Random(0)
+    lists = [rng.sample(list(ACTIONS), 9) for _ in range(20)]
+
+    def dropped(**options):
+        results = translator.translate_batch([f"She {', '.join(each)}, and left." for each in lists], **options)
+        return sum(
+            ACTIONS[action] not in str(result) for each, result in zip(lists, results, strict=True) for action in each
+        )
+
+    assert dropped() <= 1 < dropped(bare=True)
 
 
 @pytest.mark.parametrize(

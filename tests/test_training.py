@@ -218,6 +218,16 @@ def test_fine_tuning_learns_a_new_word_and_prints_before_and_after(models, tmp_p
     assert resolve({}, fine_tuning=True).learning_rate < resolve({}).learning_rate / 5
 
 
+def test_a_fine_tuned_model_may_write_words_that_the_lexicon_lacks(tmp_path):
+    prepare(tmp_path / "old", {"epochs": 1}).go()
+    config = tmp_path / "old/config.json"
+    config.write_text(config.read_text().replace('"within_lexicon": false', '"within_lexicon": true'))
+    Training(tmp_path / "new", {"epochs": 1}, init=tmp_path / "old").prepare(
+        [Corpus("new", toy_pairs(50))], None, Listener()
+    ).go()
+    assert [Folder(tmp_path / name).blueprint().config.within_lexicon for name in ("old", "new")] == [True, False]
+
+
 def test_fine_tuning_saves_and_scores_a_blend_of_the_old_weights_and_the_new(tmp_path):
     prepare(tmp_path / "old", {"epochs": 2}).go()
     corpus = [Corpus("new", toy_pairs(200, seed=3))]

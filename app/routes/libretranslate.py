@@ -58,7 +58,7 @@ class DetectFields(KeyFields):
         return self.q if isinstance(self.q, list) else [self.q]
 
 
-class TranslateFields(DetectFields, PairFields):
+class TranslateFields(PairFields, DetectFields):
     format: Annotated[Literal["text", "html"], BeforeValidator(lambda value: value or "text")] = "text"
     alternatives: Annotated[int, BeforeValidator(lambda value: value or 0), Field(lt=MAX_BEAM)] = 0
 

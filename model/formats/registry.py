@@ -4,7 +4,7 @@ import codecs
 import io
 import pkgutil
 from pathlib import PurePath
-from typing import Literal, get_args
+from typing import Literal
 
 from vitrail.model.corpora.corpus import Languages
 from vitrail.model.corpora.files import decode_lines
@@ -38,7 +38,7 @@ def format_of(name: str) -> Format:
     """A name with no suffix, such as README, is plain text."""
     suffix = PurePath(name).suffix.lower()
     if suffix and suffix not in SUFFIXES:
-        raise InputError(f"No format goes with '{suffix[:20]}'; name one of {', '.join(get_args(Format))}.")
+        raise InputError(f"No format goes with '{suffix[:20]}'; use one of {', '.join(SUFFIXES)}, or name the format.")
     return SUFFIXES.get(suffix, "text")
 
 

@@ -19,7 +19,7 @@ def main(
     cases: Annotated[
         list[Path], typer.Option(help="JSON lines whose `text` is never trained on.", default_factory=list)
     ],
-    tokens: Annotated[int, typer.Option(min=100_000, help="About how many target tokens to train on.")] = 2_400_000,
+    tokens: Annotated[int, typer.Option(min=100_000, help="About how many target tokens to train on.")] = 6_000_000,
     work: Path = Path("runs/en-fr-recipe"),
     *,
     ship: bool = False,
