@@ -41,9 +41,8 @@ def main(data: Path, model: str = typer.Argument("en-fr")) -> None:
     weights = np.linalg.lstsq(*seen["newstest2013"])[0]
     print(f"_WEIGHTS = {tuple(weights.round(3).tolist())}")
     for name, (rows, scores) in seen.items():
-        ours, plain = rank_correlation(rows @ weights, scores), rank_correlation(rows[:, 2], scores)
         print(
-            f"{name}, {len(rows)} sentences: rank correlation with chrF {ours:.3f}; of mean log-probability {plain:.3f}"
+            f"{name}, {len(rows)} sentences: rank correlation with chrF {rank_correlation(rows @ weights, scores):.3f}"
         )
 
 

@@ -1,27 +1,29 @@
 """How good a translation is likely to be, from what the search and the text show. It forecasts chrF, from 0 to 1."""
 
 import math
-from collections.abc import Sequence
 
 from vitrail.model.pipeline.decoding import Draft
 
 # Fitted by `python -m tools.fit_confidence`.
-_WEIGHTS = (0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+_WEIGHTS = (-0.397, 0.687, -0.049, 0.034, -0.24, 0.215)
 
 
 def features(draft: Draft) -> list[float]:
-    logprobs: Sequence[float] = draft.hypothesis.logprobs
-    source, written = draft.source.text.text, draft.written
-    given, words = set(source.split()), written.split()
+    logprobs, written = draft.hypothesis.logprobs, draft.written
+    runs = _letter_runs(written)
     return [
         1.0,
-        sum(map(math.exp, logprobs)) / len(logprobs),
-        sum(logprobs) / len(logprobs),
+        sum(math.exp(4 * each) for each in logprobs) / len(logprobs),  # about the share of tokens that were sure
+        sum(logprobs) / (len(written) + 10),
         math.log(len(logprobs)),
-        math.log((len(written) + 10) / (len(source) + 10)),
-        sum(word in given for word in words) / (len(words) + 1),
-        math.log((len(source) + 5) / (len(source.split()) + 1)),
+        math.log(len(logprobs) / (len(written) + 4)),  # rare words take many pieces
+        len(runs & _letter_runs(draft.source.text.text)) / (len(runs) + 5),  # names and cognates are seldom wrong
     ]
+
+
+def _letter_runs(text: str) -> set[str]:
+    lower = text.lower()
+    return {lower[start : start + 4] for start in range(len(lower) - 3)}
 
 
 def confidence(draft: Draft) -> float:

@@ -17,6 +17,7 @@ _LONG_WORD = regex.compile(r"\p{L}{4,}")
 # Against the best-read clause, the most attention that one step gave a clause; and against the whole sentence, the
 # attention that its tokens got in all. Both were chosen on newstest2013 and on generated lists.
 _UNREAD, _READ_TWICE = 0.6, 2.5
+_LONG_LIST = 6  # commas
 _MOST = 0.4  # of the attention, for one word to have been what a step was reading
 
 
@@ -33,6 +34,12 @@ def has_misread_clause(attention: Array, text: str, token_spans: Sequence[Span],
     peaks, totals, sizes = by_step.max(0), by_step.sum(0), members.sum(0)
     is_read_twice = (totals > _READ_TWICE * sizes * totals.sum() / max(1, sizes.sum())) & (sizes > 1)
     return bool(peaks.min() < _UNREAD * peaks.max() or is_read_twice.any())
+
+
+def has_shortened_list(text: str, written: str) -> bool:
+    """Attention may glance at an item and still skip it. Only the comma before the last item may go."""
+    commas = text.count(", ")
+    return commas >= _LONG_LIST and written.count(",") < commas - 1
 
 
 def word_being_read(attention: Array, text: str, token_spans: Sequence[Span]) -> str:

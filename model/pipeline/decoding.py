@@ -9,7 +9,7 @@ from vitrail.model.engines.engine import Array, Engine
 from vitrail.model.inspection.diagnosis import Diagnosis
 from vitrail.model.memory.consulting import Consulting, Evidence
 from vitrail.model.memory.memory import Match
-from vitrail.model.pipeline.coverage import CLAUSE_END, has_misread_clause, word_being_read
+from vitrail.model.pipeline.coverage import CLAUSE_END, has_misread_clause, has_shortened_list, word_being_read
 from vitrail.model.pipeline.planning import Settings
 from vitrail.model.search.beam import beam_search
 from vitrail.model.search.greedy import greedy_search
@@ -64,6 +64,7 @@ class Draft:
                 step for step, (start, _) in enumerate(self.target_spans) if self.written[start : start + 1].isalpha()
             ]
             faults.has_misread_clause = has_misread_clause(self.attention[worded], read, self.source_spans, small_words)
+        faults.has_misread_clause |= has_shortened_list(read, self.written)
         for start, end in list(faults.invented):
             if word := self._original_of(start, end):
                 faults.invented.remove((start, end))

@@ -52,7 +52,9 @@ def ordinary_case(text: Rewrite, language: Language, names: Sequence[Span]) -> t
         ordinary = (word for word in words if _is_ordinary(word[0], language) and word.start() not in proper)
         return change([(*word.span(), word[0].lower()) for word in ordinary]), Casing("title")
     if _LABEL.fullmatch(plain):
-        return text, Casing("title")
+        first = plain.partition(" ")[0]
+        is_ordinary = language.has_title_case and _is_ordinary(first, language) and not (names and names[0][0] == 0)
+        return text.replace([(0, 1, plain[0].lower())] * is_ordinary), Casing("title")
     lowered = [(*word.span(), word[0].lower()) for word in stressed]
     return change(lowered), Casing(stressed=[word.span() for word in stressed])
 

@@ -79,7 +79,8 @@ def _mend(
     mend("removed a repeated placeholder", _strays(source, text.text))
     for placeholder, guard in source.hidden.items():
         if placeholder not in text.text:
-            mend("put back a protected span", [_insertion(source, guard, placeholder, text, partner)])
+            text = text.replace([_insertion(source, guard, placeholder, text, partner)])
+            repairs += ["put back a protected span"] * (placeholder in source.text.text)
     if faults.has_misplaced:
         mend("put fields back in their order, which may change the sense", _reordering(source, text.text))
     doubts = {

@@ -24,6 +24,7 @@ from vitrail.model.text.vocabulary import END, PLACEHOLDERS, Vocabulary
 LETTER = regex.compile(r"\p{L}")
 _VISIBLE = r"[^\s\p{Cc}\p{Cf}]"
 _FIRST_VISIBLE, _LAST_VISIBLE = regex.compile(_VISIBLE), regex.compile(_VISIBLE, regex.REVERSE)
+_PICTURE = regex.compile(r"\p{Extended_Pictographic}")  # a network would take its placeholder for a noun
 _NOT_LATIN = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 # After an opening mark, the first word would be spelt in other pieces than those that the network knows.
 # And it would lose a mark whose partner is in another sentence.
@@ -160,7 +161,8 @@ class Reader:
         shown = {guard: guard.reading.plainly for guard in segment.guards if guard.reading and guard.reading.plainly}
         for placeholder, guard in hidden.items():  # apart from words, which it would change the pieces of
             before, after = (" " * segment.text[max(0, at) : at + 1].isalpha() for at in (guard.start - 1, guard.end))
-            shown[guard] = before + placeholder + after if self.placeholders else " "
+            is_shown = self.placeholders and not (guard.kind == "symbol" and _PICTURE.search(guard.rendering))
+            shown[guard] = before + placeholder + after if is_shown else " "
         text = Rewrite(segment.text).replace(sorted((guard.start, guard.end, new) for guard, new in shown.items()))
         text, casing, enclosure = normalise(text, self.form.name, self.languages[0]), Casing(), ("", "")
         if self.form.spells_anything and not bare:
