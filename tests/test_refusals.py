@@ -71,7 +71,7 @@ BODIES = {
     "keys": ("/translate", lambda: {"text": "a"} | dict.fromkeys(range(190_000)), 422, "0: this field is unknown"),
     "more keys": ("/translate", lambda: dict.fromkeys(range(500_000), 0), 413, "strings"),
     "glossary": ("/translate", lambda: {"text": "a", "glossary": dict.fromkeys(range(190_000))}, 422, "glossary.0"),
-    "texts": (LIBRE, lambda: {"q": [None] * 900_000}, 400, "valid string"),
+    "texts": (LIBRE, lambda: {"q": [None] * 900_000}, 400, "a list of 1 to 10,000 texts"),
     "fields": (LIBRE, lambda: b"&" * 7_000_000, 400, "fields"),
     "percent signs": (LIBRE, lambda: b"q=" + b"%" * 7_000_000, 400, "characters"),
     "escapes": (LIBRE, lambda: b"source=en&target=fr&q=" + b"%41" * 2_600_000, 400, "characters"),

@@ -17,6 +17,7 @@ from vitrail.app.cli.options import (
     load,
 )
 from vitrail.model.errors import InputError
+from vitrail.model.machine import loading_for_good
 
 if TYPE_CHECKING:
     from vitrail.model.pipeline.results import Translation
@@ -44,14 +45,15 @@ def translate(
     device: DeviceOption = "cpu",
 ) -> None:
     """Translate TEXT, a file, or stdin."""
-    from vitrail.app.cli.files import check_output, translate_content, write_output
-    from vitrail.app.cli.streaming import check_streams, stream
-    from vitrail.model.checking import check_text, checked
-    from vitrail.model.corpora.reading import open_corpus, read_glossary
-    from vitrail.model.formats.registry import format_of, read_text
-    from vitrail.model.pipeline.options import Options
-    from vitrail.model.store.inputs import is_same_file, protect
-    from vitrail.model.text.layout import blocks
+    with loading_for_good():
+        from vitrail.app.cli.files import check_output, translate_content, write_output
+        from vitrail.app.cli.streaming import check_streams, stream
+        from vitrail.model.checking import check_text, checked
+        from vitrail.model.corpora.reading import open_corpus, read_glossary
+        from vitrail.model.formats.registry import format_of, read_text
+        from vitrail.model.pipeline.options import Options
+        from vitrail.model.store.inputs import is_same_file, protect
+        from vitrail.model.text.layout import blocks
 
     if source and text is not None:
         raise InputError("Give TEXT or -i FILE, not both.")

@@ -13,7 +13,7 @@ import regex
 
 from vitrail.model.text.rewrite import Rewrite, Span
 
-STRUCTURE = "\x1e"
+STRUCTURE = "\x1a"  # no white space, which a verbose pattern would skip
 
 _ICU = r"\{\s*+[\w.$-]++\s*+,\s*+(?:plural|select|selectordinal)\s*+,(?:\s*+offset:\s*+\d++)?"
 _FLUENT = r"\{[^{}\n]{1,200}?->(?=\s*+(?:\*?\[|\Z))"
