@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vitrail.app.cli import align, evaluate, importing, serve, trace, train, translate
+from vitrail.app.cli import align, evaluate, importing, serve, trace, train, translate, walkthrough
 from vitrail.model.errors import VitrailError
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ for command in (
     serve.serve,
     translate.translate,
     trace.trace,
-    trace.walkthrough,
+    walkthrough.walkthrough,
     align.align,
     train.train,
     evaluate.evaluate,

@@ -1,4 +1,4 @@
-"""vitrail trace and vitrail walkthrough"""
+"""vitrail trace"""
 
 import sys
 from pathlib import Path
@@ -47,11 +47,3 @@ def trace(
         sys.stdout.buffer.write(result.to_json() + b"\n")
     else:
         tell_trace(text, result, translator.model.points_with_memory, translator.model.blueprint.prefix)
-
-
-def walkthrough(plain: Annotated[bool, Option("--plain", help="The network without attention.")] = False) -> None:
-    """Print one training step of a toy network, every number of it."""
-    from vitrail.app.cli.walkthrough_story import tell_walkthrough
-    from vitrail.model.training.walkthrough import walk_through
-
-    tell_walkthrough(walk_through(attention=not plain))
