@@ -7,6 +7,7 @@ from pathlib import Path
 from vitrail.model.corpora.corpus import Corpus
 from vitrail.model.machine import keep_freed_memory
 from vitrail.model.store.folder import CARD, STATE, Folder, Json
+from vitrail.model.training.card import with_notes
 from vitrail.model.training.run import Listener
 from vitrail.model.training.train import Training
 
@@ -41,4 +42,4 @@ def ship(folder: Folder, notes: str) -> None:
     shipped = ROOT / "artifacts" / folder.name
     shutil.rmtree(shipped, ignore_errors=True)
     shutil.copytree(folder.path, shipped, ignore=shutil.ignore_patterns(STATE, ".*"))
-    Folder(shipped).update({CARD: folder.card().replace("## Recipe", f"{notes}\n\n## Recipe").encode()})
+    Folder(shipped).update({CARD: with_notes(folder.card(), notes).encode()})

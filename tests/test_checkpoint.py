@@ -90,7 +90,7 @@ def test_unknown_names_and_snapshots_list_what_there_is():
 
 @pytest.mark.parametrize("name", folders_in(SHIPPED))
 def test_every_shipped_model_has_a_card_with_credits(name):
-    assert "CC BY 2.0 FR" in Folder.find(name).card()
+    assert ("model-written grammar" if name.startswith("lab") else "CC BY 2.0 FR") in Folder.find(name).card()
 
 
 def test_a_folder_of_format_1_opens_and_its_training_goes_on(tmp_path):

@@ -11,7 +11,7 @@ from tests.support import vitrail
 from tools.server import VITRAIL
 from vitrail.model.training.walkthrough import walk_through
 
-COMMANDS = ["serve", "translate", "trace", "walkthrough", "align", "train", "evaluate"]
+COMMANDS = ["serve", "translate", "trace", "walkthrough", "lab", "align", "train", "evaluate"]
 
 
 @pytest.mark.parametrize("command", [[], *([command] for command in COMMANDS)])

@@ -46,7 +46,7 @@ def test_the_wheel_runs_beside_a_users_own_app_and_model(french, tmp_path):
         == french("I am cold.") + "\n"
     )
     with serving(command=(command,), variables=variables, folder=home) as server:
-        assert len(server.client.get("/models").json()["models"]) == 6
+        assert len(server.client.get("/models").json()["models"]) == 8
         assert server.client.get("/trace", params={"text": "Go.", "model": "tutorial-attention@10"}).is_success
         assert server.client.get("/web/views/step.js").is_success
 

@@ -223,7 +223,8 @@ def test_int8_costs_little_bleu(translator):
 
 @pytest.mark.parametrize("name", folders_in(SHIPPED))
 def test_every_shipped_model_translates(name):
-    assert "prêt" in Translator.load(name).translate("Are you ready?").translation.replace("pret", "prêt")
+    text, word = (TEXT, "voiture rouge") if name.startswith("lab") else ("Are you ready?", "prêt")
+    assert word in Translator.load(name).translate(text).translation.replace("pret", "prêt")
 
 
 @pytest.mark.parametrize("beam", [1, 3])

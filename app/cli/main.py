@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vitrail.app.cli import align, evaluate, importing, serve, trace, train, translate, walkthrough
+from vitrail.app.cli import align, evaluate, importing, lab, serve, trace, train, translate, walkthrough
 from vitrail.model.errors import VitrailError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     translate.translate,
     trace.trace,
     walkthrough.walkthrough,
+    lab.lab,
     align.align,
     train.train,
     evaluate.evaluate,

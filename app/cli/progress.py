@@ -85,4 +85,5 @@ def _weights(kept: Json, blend: float) -> str:
 
 
 def _scores(record: Json) -> str:
-    return f"dev loss {record['dev_loss']:.3f}  BLEU {record['bleu']:.1f}  chrF {record['chrf']:.1f}"
+    alignment = f"  alignment {record['alignment']:.0%}" if "alignment" in record else ""
+    return f"dev loss {record['dev_loss']:.3f}  BLEU {record['bleu']:.1f}  chrF {record['chrf']:.1f}{alignment}"

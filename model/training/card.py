@@ -6,6 +6,8 @@ from vitrail.model.store.blueprint import Blueprint
 from vitrail.model.store.folder import Json
 from vitrail.model.training.recipe import Recipe
 
+_NOTES, _RECIPE = "## Notes", "## Recipe"
+
 
 def model_card(name: str, blueprint: Blueprint, recipe: Recipe, data: Json, kept: Json | None) -> str:
     config, architecture = blueprint.config, blueprint.config.architecture
@@ -37,10 +39,16 @@ def model_card(name: str, blueprint: Blueprint, recipe: Recipe, data: Json, kept
         "",
         f"{data['trained_on']:,} pairs were trained on, and {data['dev']:,} make the dev set. Dropped: {dropped}.",
         "",
-        "## Recipe",
+        _RECIPE,
         "",
         "```json",
         recipe.model_dump_json(indent=2, exclude={"samples"}),
         "```",
     ]
     return "\n".join(lines) + "\n"
+
+
+def with_notes(card: str, notes: str) -> str:
+    """The card with these notes before its recipe, in place of any that it had."""
+    about, _, recipe = card.partition(_RECIPE)
+    return f"{about.partition(_NOTES)[0]}{_NOTES}\n\n{notes}\n\n{_RECIPE}{recipe}"

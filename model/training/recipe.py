@@ -13,6 +13,7 @@ from vitrail.model.network.design import ALL_PRESETS, AnyArchitecture
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
 from vitrail.model.store.config import Language
 from vitrail.model.text.forms import FORMS, TextForm
+from vitrail.model.text.normalise import FormName
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Settings = dict[str, Any]
@@ -27,6 +28,7 @@ class Recipe(BaseModel):
     twin: bool = False
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
 
+    text_form: FormName | None = None  # by default, words for the tutorial presets and pieces for the others
     vocabulary_size: Annotated[int, Field(ge=5, le=65535)] = 16000
     max_length: Annotated[int, Field(gt=0, le=1000)] = 80
     deduplicate: bool = True
@@ -61,8 +63,12 @@ class Recipe(BaseModel):
         return preset
 
     @property
+    def is_tutorial(self) -> bool:
+        return self.preset.startswith("tutorial")
+
+    @property
     def form(self) -> TextForm:
-        return FORMS["words" if self.preset.startswith("tutorial") else "pieces"]
+        return FORMS[self.text_form or ("words" if self.is_tutorial else "pieces")]
 
     def full_architecture(self) -> AnyArchitecture:
         chosen = dict(self.architecture)
@@ -140,12 +146,14 @@ def resolve(chosen: Mapping[str, Any], *, words: int = 0, fine_tuning: bool = Fa
         defaults: Settings = {"batch_tokens": min(3000, max(256, words // 60)), "warmup_steps": 100}
         sizes: Settings = {}
         if fine_tuning:
-            defaults |= _FINE_TUNING | ({} if asked.form.spells_anything else {"augment": 0})
-        elif not asked.form.spells_anything:
+            defaults |= _FINE_TUNING
+        elif asked.is_tutorial:
             defaults |= _TUTORIAL
         else:
             settings, sizes = _suited_to(words, asked.preset)
             defaults |= settings
+        if not asked.form.spells_anything:
+            defaults["augment"] = 0  # whole words cannot spell a random string
         if asked.steps is not None:
             defaults["epochs"] = asked.steps  # enough that only the steps end the run
         recipe = Recipe.model_validate({**defaults, **chosen, "architecture": sizes | asked.architecture})
@@ -156,8 +164,10 @@ def resolve(chosen: Mapping[str, Any], *, words: int = 0, fine_tuning: bool = Fa
         raise InputError("A twin is the same network without attention, and a Transformer has nothing else.")
     if recipe.twin and not architecture.has_attention:
         raise InputError("A twin is the same network without attention, and this one has none to remove.")
+    if len(recipe.form.files) > 1 and not isinstance(architecture, Architecture):
+        raise InputError("A Transformer has one vocabulary for both languages, so its text_form must be pieces.")
     if len(recipe.form.files) > 1 and architecture.tied:
-        raise InputError("The tutorial presets have two vocabularies, so their embeddings cannot be tied.")
+        raise InputError("A model of whole words has two vocabularies, so its embeddings cannot be tied.")
     return recipe
 
 

@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 
@@ -12,6 +12,8 @@ import torch
 
 from vitrail.model.engines.reference import load_network
 from vitrail.model.errors import TrainingError
+from vitrail.model.network.families import AnyNetwork
+from vitrail.model.store.blueprint import Blueprint
 from vitrail.model.store.folder import CARD, HISTORY, STATE, WEIGHTS, Json, history_file, snapshot_name, state_file
 from vitrail.model.store.weights import Tensors
 from vitrail.model.training.batches import Batches
@@ -23,6 +25,8 @@ from vitrail.model.training.student import Student
 from vitrail.model.training.validation import Validation
 
 _GPU_STEPS_BETWEEN_READINGS = 50  # reading the loss waits for the device
+
+Measure = Callable[[AnyNetwork, Blueprint], Json]
 
 
 class Listener:
@@ -52,6 +56,7 @@ class Run:
     data: Json  # what was read and dropped, and its fingerprint
     listener: Listener
     progress: Progress = field(default_factory=Progress)
+    measure: Measure | None = None  # adds the caller's own numbers to each epoch's record
 
     @property
     def steps(self) -> int:
@@ -137,6 +142,7 @@ class Run:
                     "loss": round(student.loss / progress.tokens, 4) if progress.tokens else None,
                     "tokens_per_second": round(progress.tokens / progress.seconds) if progress.tokens else None,
                     **self.validation.measure(network, self.hardware.device),
+                    **(self.measure(network, student.blueprint) if self.measure else {}),
                 }
                 if not math.isfinite(record["dev_loss"]):
                     raise self._diverged()

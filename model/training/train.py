@@ -195,6 +195,7 @@ def _fine_tuning_settings(origin: Folder, asked: Json) -> Json:
     config = origin.config()
     fixed = {
         "preset": config.preset,
+        "text_form": config.text_form,
         "languages": list(config.languages),
         "architecture": config.architecture.model_dump(mode="json"),
     }

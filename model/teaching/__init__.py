@@ -1,0 +1,1 @@
+"""A lesson to give: the lab, the worked example and the notebooks."""
