@@ -8,6 +8,8 @@ MAX_FIELDS = 100  # of a form or a query string
 MAX_CHARACTERS = 500_000  # of text in one request
 MAX_TEXTS = 10_000
 MAX_SENTENCES = 20_000
+MAX_SURVEY_CHARACTERS, SURVEY_UNITS = 120_000, 512  # a point with more units gets less text
+SURVEYS_KEPT = 4
 
 MAX_REQUESTS_IN_FLIGHT = 1024
 MAX_BYTES_IN_FLIGHT = 32_000_000

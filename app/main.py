@@ -12,7 +12,18 @@ from fastapi.middleware.gzip import GZipMiddleware
 
 from vitrail.app.errors import explain_errors
 from vitrail.app.gate import Gate
-from vitrail.app.routes import files, inspection, libretranslate, memories, models, operations, pages, translation
+from vitrail.app.routes import (
+    explanation,
+    files,
+    inspection,
+    libretranslate,
+    memories,
+    models,
+    operations,
+    pages,
+    translation,
+    units,
+)
 from vitrail.app.service import Service
 from vitrail.app.settings import Settings
 from vitrail.model.machine import keep_freed_memory
@@ -21,6 +32,8 @@ _DESCRIPTION = """A translator that you can see through.
 
 Spans are `[start, end)` in code points, so JavaScript must index `[...text]`, not the string.
 Indexes count from 0. An error is `{"error": "the cause"}`."""
+
+_ROUTES = translation, files, inspection, explanation, units, models, memories, libretranslate, operations, pages
 
 
 class _App(FastAPI):
@@ -60,7 +73,7 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         lifespan=lifespan,
     )
     app.state.service = service
-    for routes in (translation, files, inspection, models, memories, libretranslate, operations, pages):
+    for routes in _ROUTES:
         app.include_router(routes.router)
     explain_errors(app)
     app.add_middleware(GZipMiddleware, minimum_size=16_000, compresslevel=1)

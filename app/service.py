@@ -14,10 +14,12 @@ from vitrail.app.catalogue import Catalogue
 from vitrail.app.downloads import Downloads
 from vitrail.app.memories import MemoryFolder
 from vitrail.app.settings import Settings
+from vitrail.app.surveys import Surveys
 from vitrail.model.errors import TooLargeError
 from vitrail.model.machine import cpu_count
+from vitrail.model.pipeline.jobs import Job
 from vitrail.model.pipeline.scheduler import Scheduler
-from vitrail.model.pipeline.translator import Job, Translator
+from vitrail.model.pipeline.translator import Translator
 from vitrail.model.store.config import Precision
 
 Result = TypeVar("Result")
@@ -32,6 +34,7 @@ class Service:
         self.scheduler = Scheduler(max(1, cpu_count() // settings.workers), limits.MAX_WAITING_TOKENS)
         self.catalogue = Catalogue(settings.models, settings.default_model, self.scheduler, settings.device)
         self.memories = MemoryFolder(settings.memories)
+        self.surveys = Surveys()
         self.downloads = Downloads(settings.downloads)
         self._heavy_work = CapacityLimiter(2)
         self._just_checked: dict[str | None, Translator] = {}

@@ -17,8 +17,7 @@ STEPS, GROUP = 30, 5
 def influence_by_step(model: str, pairs: Sequence[Pair]) -> np.ndarray:
     """[sentence, group of steps]. Both models are made to write the reference, so their steps are the same."""
     translator = Translator.load(model)
-    jobs = [translator.start_influence(source, 1, target, None) for source, target in pairs]
-    results = [job.result().source_influence for job in jobs]
+    results = [translator.influence(source, target=target).source_influence for source, target in pairs]
     return np.array([steps[:STEPS].reshape(-1, GROUP).mean(1) for steps in results if len(steps) > STEPS])
 
 

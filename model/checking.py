@@ -40,6 +40,11 @@ def checked(kind: type[Kind], fields: Mapping[str, Any]) -> Kind:
         raise InputError(f"{first_problem(error)}.") from None
 
 
+def options_from(kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
+    """From a method's own arguments. One that is None takes its default."""
+    return checked(kind, {name: arguments[name] for name in kind.model_fields if arguments.get(name) is not None})
+
+
 def checked_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A misspelt option is an InputError, as it is over HTTP."""
     known = inspect.signature(function).parameters

@@ -6,14 +6,15 @@ from torch import nn
 
 from tests.support import random_network, random_sources
 from vitrail.model.engines.packing import padded
+from vitrail.model.engines.quick_tanh import QuickTanh
 from vitrail.model.network.architecture import PRESETS
 from vitrail.model.text.vocabulary import PAD, START
 from vitrail.model.training import int8
 from vitrail.model.training.batches import Batch
 from vitrail.model.training.gradients import TrainingLinear
-from vitrail.model.training.layers import QuickDropout, QuickTanh
 from vitrail.model.training.loss import cross_entropy, sampled_cross_entropy
 from vitrail.model.training.objective import Objective
+from vitrail.model.training.quick_dropout import QuickDropout
 
 
 def test_the_quick_tanh_is_tanh_and_has_its_gradient():

@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from tools.server import serving
 from vitrail.app import limits, parsing
-from vitrail.app.routes import inspection, libretranslate, translation
+from vitrail.app.routes import explanation, inspection, libretranslate, translation, units
 
 MANY = 1000
 FORM = "application/x-www-form-urlencoded"
@@ -27,7 +27,13 @@ REQUESTS = [
     inspection.TraceRequest,
     inspection.TraceQuery,
     inspection.AlignRequest,
-    inspection.InfluenceRequest,
+    explanation.InfluenceRequest,
+    explanation.AttributionRequest,
+    explanation.PatchingRequest,
+    inspection.TraceBatchRequest,
+    units.TopWordsRequest,
+    units.TellingRequest,
+    units.NearestRequest,
     libretranslate.TranslateFields,
 ]
 UNKNOWN_KEYS = {f"k{number}": None for number in range(MANY)}
@@ -64,8 +70,8 @@ def server():
 
 
 BODIES = {
-    "nulls": ("/trace", lambda: edit([None] * 900_000), 422, "edits.0.value.0"),
-    "rows of nulls": ("/trace", lambda: edit([[None] * 5] * 190_000), 422, "edits.0.value.0"),
+    "nulls": ("/trace", lambda: edit([None] * 900_000), 422, "edits.0.value: it must be"),
+    "rows of nulls": ("/trace", lambda: edit([[None] * 5] * 190_000), 422, "edits.0.value: it must be"),
     "numbers": ("/trace", lambda: edit([0] * 2_500_000), 413, "values"),
     "lists": ("/trace", lambda: edit([[]] * 900_000), 413, "lists"),
     "keys": ("/translate", lambda: {"text": "a"} | dict.fromkeys(range(190_000)), 422, "0: this field is unknown"),

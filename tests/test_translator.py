@@ -36,7 +36,7 @@ def test_each_option_is_a_keyword_with_the_same_default(method, kind):
         (lambda t: t.translate_batch(["a", 1]), "not int"),
         (lambda t: t.align("a", None), "must be a string"),
         (lambda t: t.align("a", "un", precision="int4"), "precision"),
-        (lambda t: t.influence(3), "must be a string"),
+        (lambda t: t.influence(3), "valid string"),
         (lambda t: t.influence("a", precision="int4"), "precision"),
         (lambda t: t.trace("a")["nope"], "no tensor 'nope'"),
         (lambda t: t.trace("It is late. We go home.")["decoder.state"], "one sentence"),

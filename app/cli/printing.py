@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+import numpy as np
 from rich.console import Console
 from rich.text import Text
 
 from vitrail.model.engines.engine import Array
-from vitrail.model.inspection.heatmap import colour
 from vitrail.model.network.points import Point
 
 Labels = Mapping[str, Sequence[str]]  # the tokens along each axis
 
 _SHADES = " ░▒▓█"
+_SCALE = np.array([(255, 255, 255), (107, 174, 214), (8, 48, 107)])  # one hue, so safe for colour-blind readers
+
+
+def _colour(weight: float) -> str:
+    return "#" + "".join(f"{round(np.interp(weight, (0, 0.5, 1), channel)):02x}" for channel in _SCALE.T)
 
 
 class Printer:
@@ -80,7 +85,7 @@ class Printer:
             line = Text("".join(char if char.isprintable() else " " for char in f"{token} ").rjust(margin))
             for weight in row:
                 if self._console.color_system in ("256", "truecolor") and not self._console.no_color:
-                    line.append("   ", f"on {colour(weight)}")
+                    line.append("   ", f"on {_colour(weight)}")
                 else:
                     line.append(_SHADES[round(weight**0.75 * 4)] * 3)
             self._console.print(line)

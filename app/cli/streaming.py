@@ -15,7 +15,7 @@ from vitrail.model.corpora.files import decode_lines
 from vitrail.model.errors import CorpusError, InputError
 
 if TYPE_CHECKING:
-    from vitrail.model.pipeline.translator import Job
+    from vitrail.model.pipeline.jobs import Job
 
 Result = TypeVar("Result")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from vitrail.app.cli.options import BeamOption, MemoryOption, ModelOption, PrecisionOption, load
+from vitrail.app.cli.options import BareOption, BeamOption, MemoryOption, ModelOption, PrecisionOption, load
 from vitrail.model.errors import InputError
 from vitrail.model.network.points import ATTENTION
 from vitrail.model.store.inputs import protect
@@ -21,6 +21,7 @@ def trace(
     target: Annotated[str | None, Option(metavar="TEXT", help="Force this translation, and score it.")] = None,
     points: Annotated[str | None, Option(help="Names or globs, with commas between; '*' is everything.")] = None,
     memory: MemoryOption = None,
+    bare: BareOption = False,
     precision: PrecisionOption = None,
     as_json: Annotated[bool, Option("--json", help="Print what GET /trace returns.")] = False,
     svg: Annotated[Path | None, Option(metavar="FILE", help="Save the attention heat map.")] = None,
@@ -40,7 +41,9 @@ def trace(
     if ATTENTION in translator.model.points:
         story += translator.model.points[ATTENTION].inputs  # of a Transformer, the heads that it averages
     chosen = [name.strip() for name in points.split(",")] if points else None if as_json else story
-    result = translator.trace(text, beam=beam, target=target, points=chosen, precision=precision, memory=memory)
+    result = translator.trace(
+        text, beam=beam, target=target, points=chosen, precision=precision, memory=memory, bare=bare
+    )
     if svg:
         svg.write_text(result.heat_map(text), encoding="utf-8")
     if as_json:

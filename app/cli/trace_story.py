@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 
 from vitrail.app.cli.printing import Printer
 from vitrail.model.inspection.diagnosis import Diagnosis
+from vitrail.model.inspection.tokens import TracedToken
 from vitrail.model.network.points import Point
-from vitrail.model.pipeline.results import TracedToken, Translation
+from vitrail.model.pipeline.results import Translation
 
 
 def tell_trace(text: str, result: Translation, points: Mapping[str, Point], prefix: Sequence[str]) -> None:
@@ -18,6 +19,8 @@ def tell_trace(text: str, result: Translation, points: Mapping[str, Point], pref
         tensors = sentence.tensors or {}
         out.heading(f"Tokens and ids: {text[slice(*sentence.source_span)]}")
         out.line("  " + "  ".join(f"{a}={token.id}" for a, token in zip(source, sentence.source_tokens, strict=True)))
+        if sentence.read_as is not None:
+            out.line("  Text handling changed what the network read; --bare turns that off.")
         if prefix:
             out.line(f"  The network first reads its prefix, which names the task: {' '.join(prefix)}")
         labels = {"source": source, "input": [*prefix, *source], "target": ["<s>", *target[:-1]]}

@@ -20,8 +20,8 @@ from vitrail.model.errors import InputError
 from vitrail.model.machine import loading_for_good
 
 if TYPE_CHECKING:
+    from vitrail.model.pipeline.jobs import Job
     from vitrail.model.pipeline.results import Translation
-    from vitrail.model.pipeline.translator import Job
 
 
 def translate(

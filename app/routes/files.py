@@ -18,8 +18,8 @@ from vitrail.model.checking import Checked, checked
 from vitrail.model.errors import TooLargeError
 from vitrail.model.formats.registry import Format, format_of, read_document, read_text, with_mark_of
 from vitrail.model.pipeline.documents import TranslatedFile
+from vitrail.model.pipeline.jobs import Job
 from vitrail.model.pipeline.options import Beam, Options
-from vitrail.model.pipeline.translator import Job
 from vitrail.model.store.config import Precision
 
 router = APIRouter(tags=["Translate"], responses=ERRORS)

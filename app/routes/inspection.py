@@ -1,17 +1,19 @@
-"""/trace, /align and /influence."""
+"""/trace and /align."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from fastapi import Query, Request, Response
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
+from vitrail.app.limits import MAX_TEXTS
 from vitrail.app.routes.base import MemoryName, ModelName, api_router, json_reply
-from vitrail.app.routes.translation import translate_texts
+from vitrail.app.routes.translation import BatchReply, translate_texts
 from vitrail.app.service import Served
-from vitrail.model.checking import Checked, checked
+from vitrail.model.checking import Checked, Items, checked
 from vitrail.model.network.points import Point
-from vitrail.model.pipeline.options import Beam, Sentence, Steps, Top, TraceOptions
-from vitrail.model.pipeline.results import Influence, Translation, WordAlignment
+from vitrail.model.pipeline.options import Beam, EachOptions, Sentence, Steps, TokenIds, Top, TraceOptions
+from vitrail.model.pipeline.results import Translation, WordAlignment, to_npz
+from vitrail.model.pipeline.streaming import rows_of
 from vitrail.model.store.config import Precision
 
 router = api_router("Inspect")
@@ -42,9 +44,27 @@ class TraceRequest(TraceOptions):
         }
     )
 
-    text: str
+    text: str = ""
     model: ModelName = None
     memory: MemoryName = None
+
+    @model_validator(mode="after")
+    def _has_a_source(self) -> Self:
+        if "text" not in self.model_fields_set and not self.source_ids:
+            raise ValueError("text: give it, or source_ids")
+        return self
+
+
+class TraceBatchRequest(EachOptions):
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"texts": ["Good night!", "I am cold."], "pool": "mean"}]}
+    )
+
+    texts: Items[Sentence] | None = Field(None, max_length=MAX_TEXTS)
+    source_ids: Items[TokenIds] | None = Field(None, max_length=MAX_TEXTS)
+    targets: Items[Sentence] | None = Field(None, max_length=MAX_TEXTS, description="One to force for each text.")
+    model: ModelName = None
+    output: Literal["json", "npz"] = "json"
 
 
 class AlignRequest(Checked):
@@ -54,16 +74,6 @@ class AlignRequest(Checked):
     target: Sentence
     model: ModelName = None
     precision: Precision | None = None
-
-
-class InfluenceRequest(Checked):
-    model_config = ConfigDict(json_schema_extra={"examples": [{"text": "He has a red car."}]})
-
-    text: Sentence
-    model: ModelName = None
-    precision: Precision | None = None
-    beam: Beam = 1
-    target: Sentence | None = None
 
 
 @router.get("/trace", response_model=Translation, responses=_OR_NPZ)
@@ -78,11 +88,36 @@ async def trace(body: TraceRequest, request: Request) -> Response:
     """The same, and also with forced tokens or edited values."""
 
     def render(results: list[Translation]) -> Response:
-        if body.output == "json":
-            return json_reply(results[0].fields())
-        return Response(results[0].to_npz(), 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ)
+        return json_reply(results[0].fields()) if body.output == "json" else _npz_reply(results[0].to_npz())
 
     return await translate_texts(request, body.model, body.memory, [body.text], body, render)
+
+
+@router.post("/trace/batch", response_model=BatchReply, responses=_OR_NPZ)
+async def trace_batch(body: TraceBatchRequest, request: Request, service: Served) -> Response:
+    """Exactly one trace, of one sentence, for each text."""
+    options = body.as_trace(body.output)
+    translator = await service.translator(body.model, options.usable_precision)
+
+    def render(results: list[Translation]) -> Response:
+        replies = [result.fields() for result in results]
+        return (
+            json_reply({"results": replies})
+            if body.output == "json"
+            else _npz_reply(to_npz({"results": replies}, replies))
+        )
+
+    return await service.run(
+        request,
+        lambda: translator.start_rows(list(rows_of(body.texts, body.source_ids, body.targets, body.edits)), options),
+        render,
+        characters=sum(map(len, [*(body.texts or ()), *(body.targets or ()), *(body.source_ids or ())])),
+        heavy=True,
+    )
+
+
+def _npz_reply(content: bytes) -> Response:
+    return Response(content, 200, {"Content-Disposition": 'attachment; filename="trace.npz"'}, _NPZ)
 
 
 @router.get("/trace/points", response_model=list[Point])
@@ -101,16 +136,4 @@ async def align(body: AlignRequest, request: Request, service: Served) -> Respon
         lambda: translator.start_aligning([(body.source, body.target)], body.precision),
         lambda results: json_reply(results[0]),
         characters=len(body.source) + len(body.target),
-    )
-
-
-@router.post("/influence", response_model=Influence)
-async def influence(body: InfluenceRequest, request: Request, service: Served) -> Response:
-    """How far each prediction moves when one source token, or the whole source, is blanked."""
-    translator = await service.translator(body.model, "float32")
-    return await service.run(
-        request,
-        lambda: translator.start_influence(body.text, body.beam, body.target, body.precision),
-        json_reply,
-        characters=len(body.text),
     )

@@ -23,7 +23,7 @@ Matrix = NDArray[np.floating]
 
 THRESHOLD = 0.5
 
-_UNIT = regex.compile(r"(?i)\b(?:\p{L}*qu|[cdjlmnst])['’](?=\w)|\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*|(\S)\1*")
+UNIT = regex.compile(r"(?i)\b(?:\p{L}*qu|[cdjlmnst])['’](?=\w)|\d+(?:[.,]\d+)+|\w+(?:['’]\w+)*|(\S)\1*")
 _WORD = regex.compile(r"\S+")
 _FLOOR = 1e-3
 
@@ -43,7 +43,7 @@ class Side:
         """Each span in `whole` is one unit, whatever it holds."""
         units, done = [], 0
         for start, end in [*sorted(whole), (len(text), len(text))]:
-            units += [match.span() for match in _UNIT.finditer(text, done, start)] + [(start, end)] * (start < end)
+            units += [match.span() for match in UNIT.finditer(text, done, start)] + [(start, end)] * (start < end)
             done = end
         return cls(text, ids, units, _overlaps(units, list(token_spans)))
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,23 @@ Changes = Mapping[str, Callable[[Array], Array]]  # by trace point: from its val
 Pause = Callable[[], None]  # called between pieces of work; it may let other work go first, or raise to stop this one
 
 State = TypeVar("State")  # of a batch between two steps; only the engine looks inside
+
+
+class Blend(NamedTuple):
+    """How each variant of a sentence changes a point: 0 keeps a position's own value, and 1 takes the other."""
+
+    share: Array  # [variant, position]
+    other: Array  # [position, unit]
+
+
+Variants = Mapping[str, Blend]  # by trace point
+
+
+class Contrast(NamedTuple):
+    """What is explained: the log-probability of a token, less that of its rival if it has one."""
+
+    token: int
+    rival: int | None
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
+from torch import Tensor, nn
 
 from vitrail.model.engines.engine import (
     Array,
@@ -22,11 +22,13 @@ from vitrail.model.engines.engine import (
     never_pause,
 )
 from vitrail.model.engines.packing import padded
+from vitrail.model.engines.quick_tanh import QuickTanh
 from vitrail.model.machine import flush_denormals
 from vitrail.model.network.design import Design
 from vitrail.model.network.families import AnyNetwork, new_network
 from vitrail.model.network.network import Network
 from vitrail.model.network.probe import Probe
+from vitrail.model.network.swapping import swap_layers
 
 State = tuple[Any, Any]  # what the decoder carries from step to step, and what it knows of the source
 
@@ -44,9 +46,8 @@ class ReferenceEngine(Engine[State]):
 
     @torch.inference_mode()
     def encode(self, sources: Sentences, points: Collection[str] = ()) -> tuple[State, Values]:
-        if self.one_thread:  # these hold for the calling thread
-            torch.set_num_threads(1)
-            flush_denormals()
+        if self.one_thread:
+            keep_to_one_thread()
         seen: defaultdict[str, list[Array]] = defaultdict(list)
         state = self.network.encode(self._tensor(padded(sources)), self._probe(points, seen))
         registry = self.network.design.points
@@ -64,7 +65,7 @@ class ReferenceEngine(Engine[State]):
 
     def select(self, state: State, rows: Sequence[int]) -> State:
         (s, encoded), chosen = state, self._ids(rows)
-        return _rows_of(s, chosen), _rows_of(encoded, chosen)
+        return rows_of(s, chosen), rows_of(encoded, chosen)
 
     @torch.inference_mode()
     def focus(self, words: Array, queries: Array, annotations: Array, tokens: Sequence[int]) -> Array:
@@ -91,11 +92,17 @@ class ReferenceEngine(Engine[State]):
         return torch.from_numpy(array).to(self.network.encoder.embedding.weight.device)
 
 
-def _rows_of(tensors: Any, rows: Tensor) -> Any:
+def keep_to_one_thread() -> None:
+    """These hold for the calling thread."""
+    torch.set_num_threads(1)
+    flush_denormals()
+
+
+def rows_of(tensors: Any, rows: Tensor) -> Any:
     """Of a tensor, or of each one in lists and named tuples."""
     if isinstance(tensors, Tensor):
         return tensors[rows]
-    parts = [_rows_of(part, rows) for part in tensors]
+    parts = [rows_of(part, rows) for part in tensors]
     return parts if isinstance(tensors, list) else type(tensors)(*parts)
 
 
@@ -109,6 +116,12 @@ def load_network(design: Design, weights: Mapping[str, NDArray[np.floating]], dr
     for name, parameter in network.named_parameters():
         parameter.data.copy_(torch.from_numpy(weights[name]))
     return network
+
+
+def for_serving(network: AnyNetwork, device: str) -> AnyNetwork:
+    if device == "cpu":
+        swap_layers(network, nn.Tanh, lambda _, __: QuickTanh())
+    return network.eval().requires_grad_(False).to(device)
 
 
 def weights_of(network: AnyNetwork) -> Values:

@@ -1,31 +1,36 @@
 """How much each prediction depends on the source, found by taking parts of the source away."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from vitrail.model.engines.engine import Array, Changes, Engine
-from vitrail.model.text.vocabulary import START
+from vitrail.model.inspection.study import SOURCE, Finding, Study, Subject
+from vitrail.model.inspection.tokens import Matrix, Vector, piece_labels
 
-MAX_TOKENS = 160  # on each side: the work grows with their product
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MAX_TOKENS = 160  # the work grows with the source's tokens times the target's
 
 
-def measure_influence(
-    engine_with: Callable[[Changes], Engine[Any]], source: Sequence[int], target: Sequence[int]
-) -> tuple[Array, Array]:
-    """KL divergence, in nats, from each step's prediction to the one made with embeddings set to zero.
+@dataclass
+class Influence(Finding):
+    """KL divergence in nats when source embeddings are set to zero: one token's, or the whole source's."""
 
-    Returns [target, source] for blanking one token, and [target] for blanking all. The target is forced.
-    """
-    size = len(source)
-    kept = np.vstack([np.ones(size), 1 - np.eye(size), np.zeros(size)], dtype=np.float32)
-    engine = engine_with({"encoder.embedding": lambda embeddings: embeddings * kept[..., None]})
-    state, _ = engine.encode([source] * len(kept))
-    divergences = []
-    for token in (START, *target[:-1]):
-        step = engine.step([token] * len(kept), state)
-        state, whole, blanked = step.state, step.logprobs[0], step.logprobs[1:]
-        divergences.append(np.einsum("rv,v->r", whole - blanked, np.exp(whole)))  # `@` would start BLAS's threads
-    result = np.array(divergences).clip(0)
-    return result[:, :-1].copy(), result[:, -1].copy()
+    influence: Matrix
+    source_influence: Vector
+    attention: Matrix | None
+
+    def _figure(self) -> "Figure":
+        from vitrail.model.inspection.figures import Panel, heat_maps
+
+        labels = piece_labels(self.source_tokens, self._text), piece_labels(self.target_tokens, self.translation)
+        return heat_maps([[Panel(*labels, self.influence)]], "Influence (nats)", float(self.influence.max(initial=0.1)))
+
+
+def measure_influence(subject: Subject) -> Study[Influence]:
+    size = len(subject.source_tokens)
+    each_then_all = subject.blanked(SOURCE, np.vstack([np.eye(size), np.ones(size)], dtype=np.float32))
+    moved = yield from subject.vary(lambda forced, part: forced.divergences(part), {SOURCE: each_then_all})
+    return Influence(*subject.heading, moved[:-1].T.copy(), moved[-1].copy(), subject.attention)

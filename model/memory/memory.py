@@ -20,6 +20,7 @@ Origin = Literal["memory", "examples"]
 
 _CANDIDATES, _CHOSEN = 48, 16
 _LONGEST = 1000  # characters: a longer source can only match exactly
+_LONGEST_SAMPLED = 400  # bytes, so that it is within the limit of tokens for one sentence
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +80,18 @@ class Memory:
             weights /= 1 + holds[best]
             holds[best] = 0
         return matches
+
+    def sample(self, characters: int) -> list[Example]:
+        """Sentences from all through it, always the same ones, with at most this much text on either side."""
+        chosen = []
+        for number in np.random.default_rng(0).permutation(len(self._sources)):
+            example = self._example(self._sources[number])
+            if max(len(example.source.encode()), len(example.target.encode())) <= _LONGEST_SAMPLED:
+                characters -= max(len(example.source), len(example.target))
+                if characters < 0:
+                    break
+                chosen.append(example)
+        return chosen
 
     def _example(self, source: str) -> Example:
         return Example(source, self._targets[source], self._origin)

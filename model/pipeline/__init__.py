@@ -5,4 +5,6 @@ scheduler   sentences of many plans    ->  batches, which a worker takes through
   decoding    each sentence            ->  an Attempt: the Drafts that the search found
   repairing   each attempt             ->  another if it fails a check; then a Finished sentence
 assembly    the finished sentences     ->  a Translation of each text
+
+`inspector` has the tools that look inside. Their work goes through the same scheduler, in `jobs` of several stages.
 """

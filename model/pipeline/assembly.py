@@ -7,22 +7,15 @@ import numpy as np
 
 from vitrail.model.alignment.links import Alignment
 from vitrail.model.alignment.retagging import Extent, as_it_came, extent_of, retag
+from vitrail.model.inspection.pooling import Pool, pooled_point
+from vitrail.model.inspection.tokens import Candidate, TargetToken, Token, TracedToken, words_of
+from vitrail.model.network.points import Point
 from vitrail.model.pipeline.confidence import confidence
 from vitrail.model.pipeline.explaining import explain
 from vitrail.model.pipeline.options import Detail
 from vitrail.model.pipeline.planning import Plan, check_size, count_numbers
 from vitrail.model.pipeline.repairing import Finished
-from vitrail.model.pipeline.results import (
-    Alternative,
-    Candidate,
-    Sentence,
-    TargetToken,
-    Token,
-    TracedToken,
-    Translation,
-    TreeNode,
-    WordAlignment,
-)
+from vitrail.model.pipeline.results import Alternative, Sentence, Translation, TreeNode, WordAlignment
 from vitrail.model.text.markup import Marked
 from vitrail.model.text.rewrite import Rewrite, Span, shift
 
@@ -38,8 +31,19 @@ def assemble(plan: Plan, results: Sequence[Sequence[Finished]]) -> list[Translat
         own = [each for parts in islice(remaining, count) for each in parts]
         text, sentences = _whole_text(marked, own, plan.settings.detail)
         truncated = not all(each.draft.hypothesis.finished for each in own)
-        translations.append(Translation(*plan.settings.stamp, text, truncated, sentences))
+        for sentence in sentences or ():
+            if pool := plan.settings.detail.pool:
+                _pool(sentence, marked.original, text, plan.settings.detail.recording.points, pool)
+        translations.append(Translation(*plan.settings.stamp, text, truncated, sentences, marked.original))
     return translations
+
+
+def _pool(sentence: Sentence, text: str, translation: str, points: Sequence[Point], how: Pool) -> None:
+    """The end token is no word, so it has no row."""
+    sides = (sentence.source_tokens, text), (sentence.target_tokens, translation)
+    source, target = ([word for word in words_of(*side) if word.span] for side in sides)
+    sentence.source_words, sentence.target_words = source, target
+    sentence.tensors = {each.name: pooled_point(each, sentence[each.name], source, target, how) for each in points}
 
 
 def _whole_text(marked: Marked, results: Sequence[Finished], detail: Detail) -> tuple[str, list[Sentence] | None]:
@@ -91,6 +95,7 @@ def _sentence(
         truncated=not hypothesis.finished,
         repairs=finished.output.repairs,
         confidence=1.0 if finished.exact else confidence(draft),
+        read_as=None if source.text.text == source.segment.text else source.text.text,
         examples=explain(draft, is_exact=finished.exact is not None),
         diagnosis=finished.diagnosis,
     )

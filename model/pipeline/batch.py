@@ -41,7 +41,8 @@ def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pa
 def _search(
     settings: Settings, engine: Engine[Any], sentences: list[PlannedSentence], pause: Pause
 ) -> list[list[Finished]]:
-    together = iter(decode(settings, engine, [each.source for each in sentences if not each.is_steered]))
+    plain = [each for each in sentences if not each.is_steered]
+    together = iter(decode(settings, engine, [each.source for each in plain], [each.forced for each in plain]))
     attempts = [steer(settings, each, pause) if each.is_steered else next(together) for each in sentences]
     groups = retry_faulty(settings, engine, attempts) if settings.repair else [[attempt] for attempt in attempts]
     finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from vitrail.model.formats.document import Document, Passage, Translated
+from vitrail.model.inspection.drawn import html_table
 from vitrail.model.pipeline.planning import Settings
 from vitrail.model.pipeline.results import Sentence, Translation
 from vitrail.model.text.rewrite import Rewrite, Span, shift
@@ -29,6 +30,10 @@ class TranslatedFile:
     @property
     def truncated(self) -> bool:
         return any(passage.result.truncated for passage in self.passages)
+
+    def _repr_html_(self) -> str:
+        rows = ((each.line, each.source, each.result.translation) for each in self.passages)
+        return html_table("Passages", ("Line", "Source", "Translation"), rows)
 
 
 def as_file(document: Document, results: Sequence[Translation]) -> TranslatedFile:
@@ -61,9 +66,8 @@ def _as_reply(settings: Settings, document: Document, results: Sequence[Translat
             sentences += [_moved(sentence, in_source, in_target) for sentence in result.sentences or ()]
         growth += len(written.text) - (end - start) if written else 0
     text, truncated = Rewrite(document.text).replace(changes).text, any(result.truncated for result in results)
-    return Translation(
-        *settings.stamp, document.with_own_line_ends(text), truncated, sentences if settings.detail.sentences else None
-    )
+    wanted = sentences if settings.detail.sentences else None
+    return Translation(*settings.stamp, document.with_own_line_ends(text), truncated, wanted, document.text)
 
 
 def _links(result: Translation) -> list[tuple[Span, Span]]:
@@ -92,6 +96,9 @@ def _moved(sentence: Sentence, in_source: Locate, in_target: Locate) -> Sentence
     for tokens, locate in ((sentence.source_tokens, in_source), (sentence.target_tokens, in_target)):
         for token in tokens:
             token.span = token.span and locate(token.span)
+    for words, locate in ((sentence.source_words, in_source), (sentence.target_words, in_target)):
+        for word in words or ():
+            word.span = word.span and locate(word.span)
     if alignment := sentence.alignment:
         alignment.source_spans = list(map(in_source, alignment.source_spans))
         alignment.target_spans = list(map(in_target, alignment.target_spans))

@@ -1,13 +1,11 @@
-"""Sentences that are not simply searched for: steered by the caller, recited from a memory, or measured."""
+"""Sentences that are not simply searched for: steered by the caller, or recited from a memory."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from vitrail.model.engines.engine import Array, Engine, Pause
+from vitrail.model.engines.engine import Engine, Pause
 from vitrail.model.inspection.diagnosis import diagnose
 from vitrail.model.inspection.edits import Editor
-from vitrail.model.inspection.influence import measure_influence
 from vitrail.model.memory.memory import Match
 from vitrail.model.pipeline.decoding import Attempt, decode
 from vitrail.model.pipeline.options import Detail
@@ -19,7 +17,7 @@ from vitrail.model.text.vocabulary import END
 
 
 def steer(settings: Settings, sentence: PlannedSentence, pause: Pause) -> Attempt:
-    """A whole forced target is also diagnosed, against what the search finds by itself."""
+    """A diagnosis sets the forced target against what the search finds by itself."""
     model, source = settings.model, sentence.source
 
     def search(settings: Settings, forced: list[int]) -> tuple[Attempt, Editor]:
@@ -31,7 +29,7 @@ def steer(settings: Settings, sentence: PlannedSentence, pause: Pause) -> Attemp
     attempt, editor = search(replace(settings, beam=1) if is_whole else settings, list(sentence.forced))
     steered = attempt.drafts[0].hypothesis
     editor.check_reached(len(steered.ids))
-    if not is_whole:
+    if not sentence.is_diagnosed:
         return attempt
     own, _ = search(replace(settings, detail=Detail(tree=True)), [])
     [output] = finish_drafts(settings, settings.engine(pause), own.drafts[:1]).values()
@@ -54,14 +52,3 @@ def recite(settings: Settings, engine: Engine[Any], sentences: list[PlannedSente
             exact,
         )
     return results
-
-
-def weigh_influence(
-    settings: Settings, sentences: list[PlannedSentence], pause: Pause
-) -> list[tuple[Finished, tuple[Array, Array]]]:
-    attempts = [steer(settings, sentence, pause) for sentence in sentences]
-    engine_with = partial(settings.model.reference, pause)
-    return [
-        (each, measure_influence(engine_with, each.draft.source.ids, each.draft.hypothesis.ids))
-        for each in finish_attempts(settings, settings.engine(pause), attempts)
-    ]

@@ -74,10 +74,10 @@ class Model:
         return replace(self._compiled, pause=pause)
 
     def reference(self, pause: Pause = never_pause, changes: Changes | None = None) -> "ReferenceEngine":
-        from vitrail.model.engines.reference import ReferenceEngine, load_network
+        from vitrail.model.engines.reference import ReferenceEngine, for_serving, load_network
 
         with self._building:
             if self._reference is None:
                 network = load_network(self.blueprint.design, self.weights.tensors)
-                self._reference = ReferenceEngine(network.eval().to(self.device), one_thread=True)
+                self._reference = ReferenceEngine(for_serving(network, self.device), one_thread=True)
         return replace(self._reference, pause=pause, changes=changes or {})

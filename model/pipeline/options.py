@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, StrictInt, model_validator
 
 from vitrail.model.checking import MAX_SENTENCE_TOKENS, Checked, Items
+from vitrail.model.inspection.attribution import Method
 from vitrail.model.inspection.edits import Edit
+from vitrail.model.inspection.pooling import Pool
 from vitrail.model.network.points import Point, select
 from vitrail.model.search.recorder import Recording
 from vitrail.model.store.config import Precision
 
 MAX_BEAM, MAX_EXAMPLES = 16, 1000
-MAX_NUMBERS = {"json": 4_000_000, "npz": 32_000_000}  # in one reply's tensors
+MAX_NUMBERS = {"json": 4_000_000, "npz": 32_000_000, "stream": 256_000_000}  # in one reply's tensors
 
 Steps = Annotated[str, Field(pattern=r"^[0-9]{0,6}:[0-9]{0,6}$", description="`a:b` keeps a to b - 1.")]
 Beam = Annotated[int, Field(ge=1, le=MAX_BEAM, description="1 is greedy search.")]
@@ -23,6 +25,12 @@ TokenIds = Annotated[Items[Annotated[int, Field(ge=0)]], Field(min_length=1, max
 Term = Annotated[str, Field(pattern=r"\S", max_length=200)]
 Side = Annotated[str, Field(pattern=r"\S", max_length=5000)]
 Markup = Literal["text", "html", "markdown"]
+Pooling = Annotated[Pool | None, Field(description="Give each tensor a row for each word, from its tokens' rows.")]
+SourceIds = Annotated[TokenIds | None, Field(description="Exact tokens to read, the end token included.")]
+Patterns = Annotated[
+    Items[Annotated[str, Field(max_length=100)]] | None,
+    Field(max_length=200, description="Names or globs from /trace/points. By default, the default points."),
+]
 Part = Literal["attention", "states", "alignment", "tokens"]
 
 
@@ -35,7 +43,8 @@ class Detail:
     tensors: bool = False
     candidates: bool = False
     tree: bool = False
-    output: Literal["json", "npz"] = "json"
+    output: Literal["json", "npz", "stream"] = "json"
+    pool: Pool | None = None
     recording: Recording = field(default_factory=Recording)
 
 
@@ -43,11 +52,13 @@ class Detail:
 class Experiment:
     """How the caller steers the decoder. The text is then one sentence, and the output is never repaired."""
 
-    target: str | None
-    target_ids: list[int] | None
-    prefix: str | None
-    prefix_ids: list[int] | None
-    edits: Sequence[Edit]
+    source_ids: list[int] | None = None
+    target: str | None = None
+    target_ids: list[int] | None = None
+    prefix: str | None = None
+    prefix_ids: list[int] | None = None
+    edits: Sequence[Edit] = ()
+    is_alone: bool = False  # so a forced target is diagnosed, and an empty text refused
 
 
 class Pair(Checked):
@@ -98,11 +109,11 @@ class Options(Checked):
 
 
 class TraceOptions(Options):
-    points: Items[Annotated[str, Field(max_length=100)]] | None = Field(
-        None, max_length=200, description="Names or globs from /trace/points. By default, the default points."
-    )
+    points: Patterns = None
     steps: Steps | None = None
     top: Top = 5
+    pool: Pooling = None
+    source_ids: SourceIds = None
     target: Sentence | None = Field(None, description="A translation to force.")
     target_ids: TokenIds | None = Field(None, description="Exact tokens to force, the end token included.")
     prefix: Sentence | None = Field(None, description="First words to force; the model goes on from them.")
@@ -114,6 +125,8 @@ class TraceOptions(Options):
     def _one_forcing(self) -> Self:
         if len(self._forcings()) > 1:
             raise ValueError("give at most one of target, target_ids, prefix and prefix_ids")
+        if self.pool and self.steps:
+            raise ValueError("a pooled trace has words in place of steps, so it takes no `steps`")
         if self.experiment and self.format != "text":
             raise ValueError("forcing and edits take plain text, not HTML or Markdown")
         return self
@@ -129,8 +142,8 @@ class TraceOptions(Options):
 
     @property
     def experiment(self) -> Experiment | None:
-        experiment = Experiment(self.target, self.target_ids, self.prefix, self.prefix_ids, self.edits)
-        return experiment if self.edits or self._forcings() else None
+        given = self.source_ids, self.target, self.target_ids, self.prefix, self.prefix_ids, self.edits
+        return Experiment(*given, is_alone=True) if self.source_ids or self.edits or self._forcings() else None
 
     def detail(self, available: dict[str, Point]) -> Detail:
         points = tuple(select(available, self.points))
@@ -140,11 +153,66 @@ class TraceOptions(Options):
             candidates=True,
             tree=self.beam > 1,
             output=self.output,
+            pool=self.pool,
             recording=Recording(points, parse_range(self.steps), self.top, attention="attention" in self.include),
         )
 
     def _forcings(self) -> list[object]:
         return [each for each in (self.target, self.target_ids, self.prefix, self.prefix_ids) if each is not None]
+
+
+class EachOptions(Checked):
+    """For many texts, each taken as one sentence."""
+
+    points: Patterns = None
+    pool: Pooling = None
+    top: Top = 0
+    edits: Items[Edit] = Field([], max_length=256)
+    precision: Precision | None = None
+    beam: Beam = 1
+    bare: bool = False
+
+    def as_trace(self, output: str) -> TraceOptions:
+        return TraceOptions(**{name: getattr(self, name) for name in EachOptions.model_fields}).model_copy(
+            update={"output": output}
+        )
+
+
+class SubjectOptions(Checked):
+    """Which translation a tool explains: the network's own, unless one is forced. The text is one sentence."""
+
+    text: Sentence = ""
+    source_ids: SourceIds = None
+    target: Sentence | None = Field(None, description="A translation to force.")
+    target_ids: TokenIds | None = Field(None, description="Exact tokens to force, the end token included.")
+    beam: Beam = 1
+    bare: bool = Field(False, description="Give the network the text with no guards.")
+    precision: Precision | None = Field(None, description="It is float32 whatever is asked.")
+
+    @model_validator(mode="after")
+    def _one_forcing(self) -> Self:
+        if self.target is not None and self.target_ids:
+            raise ValueError("give target or target_ids, not both")
+        return self
+
+
+Step = Annotated[int, Field(ge=0, description="A place in the translation's tokens, from 0.")]
+Rival = Annotated[
+    Annotated[StrictInt, Field(ge=0)] | Term | None, Field(description="A word, or a token's id, to compare it with.")
+]
+
+
+class AttributionOptions(SubjectOptions):
+    step: Step
+    rather_than: Rival = None
+    method: Method = "integrated_gradients"
+
+
+class PatchingOptions(SubjectOptions):
+    other: Sentence = Field(description="The sentence whose values are patched in.")
+    step: Step | None = Field(None, description="By default, the first at which the two sentences disagree.")
+    rather_than: Rival = None
+    points: Patterns = Field(None, description="The rows of the map. By default, each layer's states.")
 
 
 class WeightOptions(Checked):

@@ -9,7 +9,6 @@ from typing import Any
 import regex
 
 from vitrail.model.alignment.retagging import extent_of
-from vitrail.model.checking import MAX_SENTENCE_TOKENS, check_text
 from vitrail.model.engines.engine import Engine, Pause
 from vitrail.model.errors import InputError, TooLargeError
 from vitrail.model.inspection.edits import Edit, Editor
@@ -17,6 +16,7 @@ from vitrail.model.memory.memory import Example, Memory
 from vitrail.model.pipeline.model import Model
 from vitrail.model.pipeline.options import MAX_NUMBERS, Detail, Experiment, Options
 from vitrail.model.pipeline.remembering import Exact, Memories
+from vitrail.model.pipeline.steering import forced_tokens, text_read, whole_source
 from vitrail.model.store.config import Precision
 from vitrail.model.text.glossary import Glossary
 from vitrail.model.text.html import strip_html
@@ -24,11 +24,11 @@ from vitrail.model.text.markers import strip_markers
 from vitrail.model.text.markup import Marked
 from vitrail.model.text.rewrite import Rewrite, Span, stripped
 from vitrail.model.text.segments import LONGEST_KNOWN, Source
-from vitrail.model.text.vocabulary import END, UNKNOWN
+from vitrail.model.text.vocabulary import END
 
 _TAG = regex.compile(r"<\w")
 _NUMBERS_PER_CANDIDATE = 20  # a listed candidate weighs about as much as this many plain numbers
-_NUMBERS_PER_COST = 500
+_NUMBERS_PER_COST = 10_000
 _LEAST_COST = 16  # keeps a batch of single words from growing too tall
 
 
@@ -60,10 +60,12 @@ class PlannedSentence:
     forced: Sequence[int] = ()
     edits: Sequence[Edit] = ()
     exact: Exact | None = None  # its translation, from a memory
+    is_diagnosed: bool = False
 
     @property
     def is_steered(self) -> bool:
-        return bool(self.forced or self.edits)
+        """So it has a search to itself."""
+        return self.is_diagnosed or bool(self.edits)
 
 
 @dataclass(frozen=True)
@@ -90,11 +92,15 @@ def make_plan(
     options: Options,
     most_sentences: float = math.inf,
     files: Sequence[Memory] = (),
+    experiments: Sequence[Experiment | None] = (),
 ) -> Plan:
-    """`files` are the memories other than the options' examples, the one that counts most first."""
+    """`files` are the memories other than the options' examples, the one that counts most first.
+
+    `experiments` has one for each text, in place of the options' own.
+    """
     memories = Memories.of(options.examples, files, model.config.languages)
-    experiment, glossary = options.experiment, Glossary(options.glossary)
-    is_one_sentence = options.bare or experiment is not None
+    experiments, glossary = experiments or [options.experiment] * len(texts), Glossary(options.glossary)
+    is_one_sentence = options.bare or any(experiments)
     if is_one_sentence and (options.glossary or options.format != "text"):
         raise InputError("A glossary, HTML or Markdown cannot be combined with bare, forcing or edits.")
     settings = Settings(
@@ -108,19 +114,24 @@ def make_plan(
     )
 
     markup = None if is_one_sentence else options.format
-    marked_texts = [text if isinstance(text, Marked) else _marked(model, check_text(text), markup) for text in texts]
+    marked_texts = [
+        text if isinstance(text, Marked) else _marked(model, text_read(model, text, each, bare=options.bare), markup)
+        for text, each in zip(texts, experiments, strict=True)
+    ]
     if not is_one_sentence and sum(len(marked.original) for marked in marked_texts) > most_sentences:
         _check_outline(settings, marked_texts, most_sentences)
 
     plan, numbers = Plan(settings, [], []), 0
-    for marked in marked_texts:
+    for marked, experiment in zip(marked_texts, experiments, strict=True):
         before = len(plan.sentences)
         if not experiment and (example := _exact_whole(memories, marked)):
             marked = _marked(model, marked.original, None)
             source = model.reader.known_source(marked.original, stripped(marked.original, (0, len(marked.original))))
             sentences: Iterable[PlannedSentence] = [_known(settings, source, Exact(example, has_markup=True))]
+        elif is_one_sentence:
+            sentences = _whole(model, marked.original, experiment, bare=options.bare)
         else:
-            sentences = _whole(settings, marked, options) if is_one_sentence else _split(settings, marked, glossary)
+            sentences = _split(settings, marked, glossary)
         for sentence in sentences:
             plan.sentences.append(sentence)
             _check_count(len(plan.sentences), most_sentences)
@@ -167,16 +178,13 @@ def _known(settings: Settings, source: Source, exact: Exact, tagged: Sequence[Sp
     return PlannedSentence(source, tagged, [*settings.model.blueprint.target.encode(written), END], (), exact)
 
 
-def _whole(settings: Settings, marked: Marked, options: Options) -> Iterator[PlannedSentence]:
-    source, experiment = settings.model.reader.one_source(marked.original, bare=options.bare), options.experiment
-    if source is None:
-        if experiment:
-            raise InputError("The text has no words, so there is no decoding to force or edit.")
-        return
-    _check_length("text", source.ids)
-    forced, edits = (_forced(settings.model, source, experiment), experiment.edits) if experiment else ((), ())
-    Editor(edits, settings.model.points, len(source.ids))  # it refuses an edit that does not fit
-    yield PlannedSentence(source, (), forced, edits)
+def _whole(model: Model, text: str, experiment: Experiment | None, *, bare: bool) -> Iterator[PlannedSentence]:
+    if (source := whole_source(model, text, experiment, bare=bare)) and experiment:
+        Editor(experiment.edits, model.points, len(source.ids))  # it refuses an edit that does not fit
+        forced = forced_tokens(model, source, experiment)
+        yield PlannedSentence(source, (), forced, experiment.edits, is_diagnosed=experiment.is_alone and END in forced)
+    elif source:
+        yield PlannedSentence(source)
 
 
 def _lengths(sentence: PlannedSentence) -> tuple[int, int]:
@@ -200,7 +208,8 @@ def count_numbers(settings: Settings, source: int, target: int) -> int:
 def check_size(settings: Settings, numbers: int) -> None:
     """Of a reply: a forecast before decoding, and the facts after."""
     output = settings.detail.output
-    limit = min(MAX_NUMBERS[output], MAX_NUMBERS["npz"] // settings.beam)  # a beam records every path
+    recorded = max(MAX_NUMBERS[output], MAX_NUMBERS["npz"])
+    limit = min(MAX_NUMBERS[output], recorded // settings.beam)  # a beam records every path
     if numbers > limit:
         raise TooLargeError(
             f"The reply would hold more than {limit:,} numbers: "
@@ -211,30 +220,3 @@ def check_size(settings: Settings, numbers: int) -> None:
 def _check_count(sentences: int, most: float) -> None:
     if sentences > most:
         raise TooLargeError(f"The request has more than {most:,} sentences; send it in parts.")
-
-
-def _check_length(name: str, ids: Sequence[int]) -> None:
-    if len(ids) > MAX_SENTENCE_TOKENS:
-        raise TooLargeError(f"As one sentence, the {name} has {len(ids)} tokens; the limit is {MAX_SENTENCE_TOKENS}.")
-
-
-def _forced(model: Model, source: Source, experiment: Experiment) -> list[int]:
-    if experiment.target is not None:
-        return [*_encode(model, source, experiment.target), END]
-    if experiment.prefix is not None:
-        return _encode(model, source, experiment.prefix)
-    ids = experiment.target_ids or experiment.prefix_ids or []
-    if experiment.target_ids and ids[-1] != END:
-        raise InputError(f"target_ids must finish with the end token, {END}.")
-    for token in ids[:-1] if ids[-1:] == [END] else ids:
-        if not UNKNOWN <= token < len(model.blueprint.target):
-            raise InputError(
-                f"The id {token} is not a word of this model ({UNKNOWN} to {len(model.blueprint.target) - 1})."
-            )
-    return ids
-
-
-def _encode(model: Model, source: Source, target: str) -> list[int]:
-    ids = model.blueprint.target.encode(model.reader.as_written(source, target))
-    _check_length("target", ids)
-    return ids

@@ -1,59 +1,41 @@
 """What a translator returns. These classes are also the HTTP replies, and their OpenAPI schema."""
 
 import io
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import orjson
-from pydantic import GetPydanticSchema, conlist
+from pydantic.json_schema import SkipJsonSchema
 
 from vitrail.model.engines.engine import Array
-from vitrail.model.errors import MissingTensorError
+from vitrail.model.errors import InputError, MissingTensorError
 from vitrail.model.inspection.diagnosis import Diagnosis
-from vitrail.model.inspection.heatmap import heat_map_svg
+from vitrail.model.inspection.drawn import Drawn, as_svg, save_figure
+from vitrail.model.inspection.pooling import pooled
+from vitrail.model.inspection.tokens import (
+    Link,
+    Matrix,
+    Nested,
+    Span,
+    TargetToken,
+    Token,
+    TracedToken,
+    Word,
+    piece_labels,
+    words_of,
+)
 from vitrail.model.memory.memory import Example
 from vitrail.model.store.config import Precision
 from vitrail.model.text.rewrite import Rewrite
-from vitrail.model.text.vocabulary import PLACEHOLDERS
 
-_TWO_INTEGERS = GetPydanticSchema(lambda _, schema_of: schema_of(conlist(int, min_length=2, max_length=2)))
-Span = Annotated[tuple[int, int], _TWO_INTEGERS]
-Link = Annotated[tuple[int, int], _TWO_INTEGERS]
-Vector = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[float]))]
-Matrix = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[list[float]]))]
-Nested = Annotated[Array, GetPydanticSchema(lambda _, schema_of: schema_of(list[Any]))]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-
-@dataclass
-class Candidate:
-    text: str
-    id: int
-    logprob: float
-
-
-@dataclass
-class Token:
-    """A token as the network read or wrote it. The end token has no span."""
-
-    text: str
-    id: int
-    span: Span | None
-
-    def label(self, text: str) -> str:
-        """For display: a placeholder shows the part of `text` that it stands for."""
-        is_placeholder = self.span is not None and self.text in PLACEHOLDERS
-        return f"[{text[slice(*self.span)][:24]}]" if is_placeholder and self.span else self.text
-
-
-@dataclass
-class TargetToken(Token):
-    logprob: float
-
-
-@dataclass
-class TracedToken(TargetToken):
-    top: list[Candidate]
+    from vitrail.model.inspection.figures import Panel
 
 
 @dataclass
@@ -74,7 +56,7 @@ class TreeNode:
 
 
 @dataclass
-class WordAlignment:
+class WordAlignment(Drawn):
     """Which words translate which: `weights[target][source]` is the probability of a link, not attention."""
 
     source_words: list[str]
@@ -83,6 +65,12 @@ class WordAlignment:
     target_spans: list[Span]
     weights: Matrix
     links: list[Link]
+
+    def _figure(self) -> "Figure":
+        from vitrail.model.inspection.figures import Panel, heat_maps
+
+        panel = Panel(self.source_words, self.target_words, self.weights)
+        return heat_maps([[panel]] if self.weights.size else [], "Probability of a link")
 
 
 @dataclass
@@ -114,7 +102,10 @@ class Examples:
 
 @dataclass
 class Sentence:
-    """`attention[i][j]` is the weight on source token j in the step that wrote target token i."""
+    """`attention[i][j]` is the weight on source token j in the step that wrote target token i.
+
+    `read_as` is what the network read, if text handling changed it. The words are the rows of a pooled trace.
+    """
 
     source_span: Span
     target_span: Span
@@ -125,10 +116,13 @@ class Sentence:
     truncated: bool
     repairs: list[str]
     confidence: float
+    read_as: str | None = None
     examples: Examples | None = None
     alternatives: list[Alternative] | None = None
     alignment: WordAlignment | None = None
     tensors: dict[str, Nested] | None = None
+    source_words: list[Word] | None = None
+    target_words: list[Word] | None = None
     tree: list[list[TreeNode]] | None = None
     diagnosis: Diagnosis | None = None
 
@@ -148,6 +142,12 @@ class Translation:
     translation: str
     truncated: bool
     sentences: list[Sentence] | None = None
+    _text: SkipJsonSchema[str] = field(default="", repr=False)  # it is not sent back
+
+    @property
+    def source(self) -> str:
+        """The text that was translated."""
+        return self._text
 
     def __str__(self) -> str:
         return self.translation
@@ -174,7 +174,7 @@ class Translation:
 
     def fields(self) -> dict[str, Any]:
         """Less the parts that were not asked for."""
-        fields = {name: value for name, value in vars(self).items() if value is not None}
+        fields = {name: value for name, value in vars(self).items() if value is not None and name != "_text"}
         if self.sentences is not None:
             fields["sentences"] = [
                 {name: value for name, value in vars(sentence).items() if value is not None or name == "attention"}
@@ -188,54 +188,74 @@ class Translation:
     def to_npz(self) -> bytes:
         """Each tensor as `SENTENCE/POINT`, and the rest of the reply as a JSON string under `reply`."""
         fields = self.fields()
-        arrays = {
-            f"{place}/{name}": tensor
-            for place, sentence in enumerate(fields.get("sentences", ()))
-            for name, tensor in sentence.pop("tensors", {}).items()
-        }
-        file = io.BytesIO()
-        np.savez(file, reply=np.array(to_json(fields).decode()), **arrays)
-        return file.getvalue()
+        return to_npz(fields, [fields])
 
     def heat_map(self, source: str = "") -> str:
-        """The attention of every sentence, as SVG. Given the source text, placeholders show what they stand for."""
-        return heat_map_svg(
-            [
-                (
-                    [token.label(source) for token in sentence.source_tokens],
-                    [token.label(self.translation) for token in sentence.target_tokens],
-                    sentence.attention,
-                )
-                for sentence in self.sentences or ()
-                if sentence.attention is not None
-            ]
-        )
+        """The attention of every sentence, by pieces, as SVG."""
+        return as_svg(lambda: _side_by_side([replace(self, _text=source or self._text)], pieces=True))
+
+    def save(self, file: str | PathLike[str], *beside: "Translation", pieces: bool = False) -> None:
+        """Write the attention as SVG, PNG or PDF, by the file's suffix, with other translations beside it."""
+        for each in (self, *beside):
+            if not each._panels(pieces=True):
+                raise InputError(f"This translation by '{each.model}' has no attention to draw.")
+        save_figure(lambda: _side_by_side([self, *beside], pieces=pieces), file)
 
     def _repr_svg_(self) -> str | None:
-        return self.heat_map() if any(each.attention is not None for each in self.sentences or ()) else None
+        has_attention = any(each.attention is not None for each in self.sentences or ())
+        return as_svg(lambda: _side_by_side([self], pieces=False)) if has_attention else None
+
+    def _panels(self, *, pieces: bool) -> "list[Panel]":
+        from vitrail.model.inspection.figures import Panel
+
+        panels = []
+        for each in self.sentences or ():
+            sides = (each.source_tokens, self._text), (each.target_tokens, self.translation)
+            if each.attention is not None and pieces:
+                columns, rows = (piece_labels(*side) for side in sides)
+                panels.append(Panel(columns, rows, each.attention))
+            elif each.attention is not None:
+                source, target = (words_of(*side) for side in sides)
+                weights = pooled(pooled(each.attention, 1, source, "sum"), 0, target, "mean")
+                panels.append(Panel([word.text for word in source], [word.text for word in target], weights))
+        return panels
+
+
+def _side_by_side(results: Sequence[Translation], *, pieces: bool) -> "Figure":
+    """A column for each translation, and a row for each sentence."""
+    from vitrail.model.inspection.figures import heat_maps
+
+    columns = [
+        [replace(panel, title=each.model * (len(results) > 1)) for panel in each._panels(pieces=pieces)]
+        for each in results
+    ]
+    return heat_maps([[panel for panel in row if panel] for row in zip_longest(*columns)], "Attention")
 
 
 @dataclass
-class Influence:
-    """KL divergence in nats when source embeddings are set to zero: one token's, or the whole source's."""
-
-    model: str
-    revision: str
-    precision: Precision
-    translation: str
-    source_tokens: list[Token]
-    target_tokens: list[TracedToken | TargetToken]
-    influence: Matrix
-    source_influence: Vector
-    attention: Matrix | None
-
-
-@dataclass
-class WeightRows:
+class WeightRows(Drawn):
     name: str
     shape: list[int]  # of the whole tensor
     values: Nested
 
+    def _figure(self) -> "Figure":
+        from vitrail.model.inspection.figures import image
+
+        return image(np.atleast_2d(self.values), self.name)
+
 
 def to_json(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def to_npz(reply: object, traces: Sequence[dict[str, Any]]) -> bytes:
+    """`traces` are the fields of the reply's translations. Their tensors are moved out, and their sentences counted."""
+    sentences = (sentence for trace in traces for sentence in trace.get("sentences", ()))
+    arrays = {
+        f"{place}/{name}": tensor
+        for place, sentence in enumerate(sentences)
+        for name, tensor in sentence.pop("tensors", {}).items()
+    }
+    file = io.BytesIO()
+    np.savez(file, reply=np.array(to_json(reply).decode()), **arrays)
+    return file.getvalue()

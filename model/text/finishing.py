@@ -154,7 +154,7 @@ def _restore_case(source: Source, text: Rewrite, partner: Partner, language: Lan
         return text.replace([(first.start(), first.start() + 1, first[0][0].upper())])
     # The second half of a sentence does not begin another.
     if (
-        source.segment.text[0].islower()
+        source.segment.text[:1].islower()
         and (first := _WORD.match(text.text))
         and first[0].istitle()
         and first[0].lower() in language.function_words

@@ -6,14 +6,15 @@ import torch
 from torch import Tensor, nn
 
 from vitrail.model.engines.quantisation import is_bounded
+from vitrail.model.engines.quick_tanh import QuickTanh
 from vitrail.model.machine import cpu_count
 from vitrail.model.network.families import AnyNetwork
 from vitrail.model.network.swapping import swap_layers
 from vitrail.model.network.transformer.network import Transformer
 from vitrail.model.training.batches import Batch
 from vitrail.model.training.gradients import TrainingLinear
-from vitrail.model.training.layers import QuickDropout, QuickTanh
 from vitrail.model.training.loss import cross_entropy, sampled_cross_entropy
+from vitrail.model.training.quick_dropout import QuickDropout
 
 _WORTH_SAMPLING = 4096  # tokens in the vocabulary
 

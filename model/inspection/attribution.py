@@ -1,0 +1,130 @@
+"""Why this token and not that one: how much each token that the network had read spoke for it, or against it.
+
+The score is the token's log-probability, less its rival's. A token is absent when its embedding is zero.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+import numpy as np
+
+from vitrail.model.engines.engine import Array, Contrast, Variants
+from vitrail.model.inspection.rivals import Choice
+from vitrail.model.inspection.study import SOURCE, WRITTEN, Finding, Study, Subject
+from vitrail.model.inspection.tokens import Vector, piece_labels
+from vitrail.model.text.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+Method = Literal["integrated_gradients", "occlusion", "gradient_x_input"]
+
+MAX_TOKENS = 160
+
+_FIRST_INTERVALS, _MOST_INTERVALS = 8, 256
+_TOLERANCE, _LEAST_ERROR = 0.03, 0.001  # of the difference that is shared out; and in nats
+
+
+@dataclass
+class Attribution(Finding):
+    """Positive values speak for `token`. `target_tokens` are those written before it.
+
+    `score` is what is explained, and `baseline` is the score with every token absent.
+    """
+
+    step: int
+    token: Choice
+    rather_than: Choice | None
+    method: Method
+    score: float
+    baseline: float
+    attribution: Vector
+    target_attribution: Vector
+
+    def _figure(self) -> "Figure":
+        from vitrail.model.inspection.figures import bars
+
+        groups = {"Source": (piece_labels(self.source_tokens, self._text), self.attribution)}
+        if self.target_tokens:
+            groups["Written"] = piece_labels(self.target_tokens, self.translation), self.target_attribution
+        title = " rather than ".join(each.label for each in (self.token, self.rather_than) if each)
+        return bars(groups, f"Why {title}?", f"Nats for {self.token.label}")
+
+
+class _Shares(NamedTuple):
+    score: float
+    baseline: float
+    by_token: Array  # the source's, and then those written
+
+
+def attribute(
+    subject: Subject, vocabulary: Vocabulary, step: int, contrast: Contrast, method: Method
+) -> Study[Attribution]:
+    subject = subject.up_to(step)
+    score, baseline, by_token = yield from _METHODS[method](subject, contrast)
+    token, rival = Choice.of(vocabulary, contrast.token), contrast.rival
+    choices = token, None if rival is None else Choice.of(vocabulary, rival)
+    source, written = np.split(by_token.astype(np.float32), [len(subject.source_tokens)])
+    return Attribution(*subject.heading, step, *choices, method, float(score), float(baseline), source, written)
+
+
+def _occlusion(subject: Subject, contrast: Contrast) -> Study[_Shares]:
+    """What the score loses when one token is absent."""
+    count = len(subject.source_tokens) + len(subject.target_tokens)
+    variants = _absences(subject, np.vstack([np.zeros(count), np.ones(count), np.eye(count)], dtype=np.float32))
+    scores = yield from subject.vary(lambda forced, part: forced.scores(part, contrast), variants)
+    return _Shares(scores[0], scores[1], scores[0] - scores[2:])
+
+
+def _gradient_x_input(subject: Subject, contrast: Contrast) -> Study[_Shares]:
+    """How fast the score falls as one token begins to fade."""
+    scores, slopes = yield from _along_the_path(subject, contrast, [1, 0])
+    return _Shares(scores[0], scores[1], slopes[0])
+
+
+def _integrated_gradients(subject: Subject, contrast: Contrast) -> Study[_Shares]:
+    """Those slopes, integrated as all the tokens fade in together (Sundararajan, Taly and Yan, 2017).
+
+    Over any interval they must sum to the change in the score. Intervals in which Simpson's rule misses that are
+    halved, because a network that normalises its input does nearly all its changing in a small part of the path.
+    """
+    presence = np.linspace(0, 1, 2 * _FIRST_INTERVALS + 1)
+    scores, slopes = yield from _along_the_path(subject, contrast, presence.tolist())
+    while True:
+        widths = np.diff(presence[::2])
+        parts = (slopes[:-2:2] + 4 * slopes[1::2] + slopes[2::2]) * widths[:, None] / 6
+        errors = abs(parts.sum(1) - np.diff(scores[::2]))
+        allowed = max(_LEAST_ERROR, _TOLERANCE * abs(scores[-1] - scores[0]))
+        if errors.sum() <= allowed or len(widths) >= _MOST_INTERVALS:
+            return _Shares(scores[-1], scores[0], parts.sum(0))
+        worst = np.flatnonzero(errors > max(allowed / len(widths), errors.max() / 20) * 0.999)
+        quarters = np.concatenate([presence[2 * worst] + widths[worst] * share for share in (0.25, 0.75)])
+        more_scores, more_slopes = yield from _along_the_path(subject, contrast, quarters.tolist())
+        order = np.argsort(presence := np.concatenate([presence, quarters]))
+        presence = presence[order]
+        scores, slopes = np.concatenate([scores, more_scores])[order], np.concatenate([slopes, more_slopes])[order]
+
+
+def _along_the_path(subject: Subject, contrast: Contrast, presence: list[float]) -> Study[tuple[Array, Array]]:
+    """With every embedding scaled by each factor: the score, and each token's gradient times its whole embedding."""
+    sources, count = len(subject.source_tokens), len(subject.source_tokens) + len(subject.target_tokens)
+    variants = _absences(subject, np.repeat(1 - np.array(presence, np.float32)[:, None], count, 1))
+    found = yield from subject.vary(lambda forced, part: forced.slopes(part, contrast), variants, has_gradients=True)
+    return found[:, 0], -np.delete(found[:, 1:], sources, 1)
+
+
+def _absences(subject: Subject, absence: Array) -> Variants:
+    """The decoder's first input is the start token, which always stays."""
+    source, written = np.split(absence, [len(subject.source_tokens)], 1)
+    return {
+        SOURCE: subject.blanked(SOURCE, source),
+        WRITTEN: subject.blanked(WRITTEN, np.pad(written, ((0, 0), (1, 0)))),
+    }
+
+
+_METHODS: dict[Method, Callable[[Subject, Contrast], Study[_Shares]]] = {
+    "integrated_gradients": _integrated_gradients,
+    "occlusion": _occlusion,
+    "gradient_x_input": _gradient_x_input,
+}
