@@ -27,6 +27,8 @@ class Entry:
     revision: str
     shapes: dict[str, list[int]]
     prefix: list[str]  # the tokens that the network reads before every source
+    vocabulary: int  # of the source
+    samples: list[str]  # the sentences that training tried it on
 
 
 class Catalogue:
@@ -83,8 +85,10 @@ class Catalogue:
             try:
                 translator = self.ready(name)
                 model = translator.model if translator else Model(folder, self._device)
+                weights, blueprint = model.weights, model.blueprint
+                known_words, samples = len(blueprint.source), _samples(folder)
                 entry = Entry(
-                    folder, model.config, model.weights.revision, model.weights.shapes, model.blueprint.prefix
+                    folder, model.config, weights.revision, weights.shapes, blueprint.prefix, known_words, samples
                 )
             except ModelError as error:
                 entry = ModelError(str(error))  # without its traceback, which holds the weights
@@ -110,6 +114,14 @@ class Catalogue:
             self.survey()[0], key=lambda e: (e.folder.name != self.default, not e.config.architecture.has_attention)
         )
         return {entry.config.languages: entry.folder.name for entry in reversed(sound)}
+
+
+def _samples(folder: Folder) -> list[str]:
+    """A history that is missing or damaged takes nothing else with it."""
+    try:
+        return [str(sample["source"]) for sample in folder.history()[-1]["samples"]]
+    except (ModelError, LookupError, TypeError):
+        return []
 
 
 def _legible(text: str) -> str:

@@ -1,23 +1,34 @@
 """/models: what is served, how it was trained, and its weights."""
 
 import math
+import re
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import HTTPException, Query, Response
 
 from vitrail.app.catalogue import Entry
 from vitrail.app.routes.base import api_router, json_reply
 from vitrail.app.service import Served
+from vitrail.model.errors import ModelError
 from vitrail.model.pipeline.options import Steps
 from vitrail.model.pipeline.results import WeightRows
 from vitrail.model.store.config import ModelConfig, Precision
+from vitrail.model.store.folder import CARD, EVALUATION, HISTORY, Folder, Json
 
 router = api_router("Models")
+
+Part = TypeVar("Part")
+
+_KEPT_EPOCH = re.compile(r"The weights are from epoch (\d{1,9})\b")  # only the card that training writes records it
 
 
 @dataclass
 class ModelSummary:
+    """`vocabulary` counts source tokens. `updated` is when the card, the history or the scores last changed."""
+
     name: str
     revision: str
     preset: str
@@ -27,6 +38,10 @@ class ModelSummary:
     parameters: int
     default_precision: Precision
     snapshots: list[int]
+    vocabulary: int
+    longest_source: int
+    samples: list[str]
+    updated: float
 
 
 @dataclass
@@ -38,12 +53,17 @@ class ModelList:
 
 @dataclass
 class ModelDetail(ModelSummary):
+    """`outdated` names saved scores of other weights. A part that cannot be read is empty, and `problems` says why."""
+
     card: str
     config: ModelConfig
     prefix: list[str]
     history: list[dict[str, Any]]
+    kept_epoch: int | None
     evaluation: dict[str, Any]
+    outdated: list[str]
     tensors: dict[str, list[int]]
+    problems: dict[str, str]
 
 
 def _summary(entry: Entry) -> ModelSummary:
@@ -58,7 +78,26 @@ def _summary(entry: Entry) -> ModelSummary:
         parameters=sum(math.prod(shape) for shape in entry.shapes.values()),
         default_precision=config.default_precision,
         snapshots=entry.folder.snapshots(),
+        vocabulary=entry.vocabulary,
+        longest_source=config.longest_source,
+        samples=entry.samples,
+        updated=_updated(entry.folder),
     )
+
+
+def _updated(folder: Folder) -> float:
+    times = [0.0]
+    for name in (CARD, HISTORY, EVALUATION):
+        with suppress(OSError):
+            times.append((folder.path / name).stat().st_mtime)
+    return max(times)
+
+
+def _history(folder: Folder) -> list[Json]:
+    history = folder.history()
+    if not all(isinstance(record, dict) and "epoch" in record for record in history):
+        raise ModelError(f"Model '{folder.name}' has an unusable {HISTORY}: each line must be one epoch's record.")
+    return history
 
 
 @router.get("/models")
@@ -72,15 +111,29 @@ def list_models(service: Served) -> ModelList:
 def describe_model(name: str, service: Served) -> ModelDetail:
     """A model's card, config, training history, saved scores and the shapes of its weights."""
     entry = service.catalogue.entry(name)
-    folder = entry.folder
+    folder, problems = entry.folder, {}
+
+    def part(field: str, read: Callable[[], Part], otherwise: Part) -> Part:
+        try:
+            return read()
+        except ModelError as error:
+            problems[field] = str(error)
+            return otherwise
+
+    card = part("card", folder.card, "")
+    kept = _KEPT_EPOCH.search(card)
+    scores = part("evaluation", lambda: folder.evaluation(entry.revision), {})
     return ModelDetail(
         **vars(_summary(entry)),
-        card=folder.card(),
+        card=card,
         config=entry.config,
         prefix=entry.prefix,
-        history=folder.history(),
-        evaluation=folder.evaluation(entry.revision),
+        history=part("history", lambda: _history(folder), []),
+        kept_epoch=int(kept[1]) if kept else None,
+        evaluation=scores,
+        outdated=[name for name in part("evaluation", folder.evaluation, {}) if name not in scores],
         tensors=entry.shapes,
+        problems=problems,
     )
 
 

@@ -1,13 +1,23 @@
-"""The inspection page and the API's own docs. Both use relative URLs and load nothing from the network."""
+"""The inspection page, the API's own docs, and a trace as a page of its own.
+
+All use relative URLs and load nothing from the network.
+"""
 
 from importlib import resources
 from pathlib import Path
 
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
-router = APIRouter(include_in_schema=False)
+from vitrail.app.routes.base import api_router
+from vitrail.app.routes.inspection import TraceRequest
+from vitrail.app.routes.translation import translate_texts
+from vitrail.app.service import Served
+from vitrail.model.inspection.standalone import drawn_points, trace_html
+from vitrail.model.pipeline.results import Translation
+
+_open, _keyed = APIRouter(include_in_schema=False), api_router("Inspect")
 
 _WEB = Path(__file__).parent.parent / "web"
 _SWAGGER = Path(str(resources.files("fastapi_offline"))) / "static"
@@ -22,19 +32,19 @@ _HEADERS = {
 }
 
 
-@router.get("/")
+@_open.get("/")
 async def page() -> Response:
     return await web_file("index.html")
 
 
-@router.get("/web/{name:path}")
+@_open.get("/web/{name:path}")
 async def web_file(name: str) -> Response:
     if name not in _FILES:
         raise HTTPException(404, "There is no such file.")
     return FileResponse(_FILES[name], headers=_HEADERS)
 
 
-@router.get("/docs")
+@_open.get("/docs")
 async def docs() -> Response:
     return get_swagger_ui_html(
         openapi_url="openapi.json",
@@ -44,3 +54,22 @@ async def docs() -> Response:
         swagger_favicon_url="web/icon.svg",
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
+
+
+@_keyed.post("/trace/html", response_class=HTMLResponse)
+async def trace_as_page(body: TraceRequest, request: Request, service: Served) -> Response:
+    """What POST /trace gives, as one HTML file that needs no service. By default it has all that it can draw."""
+    blueprint = (await service.translator(body.model, body.usable_precision)).model.blueprint
+    points = drawn_points(blueprint) if body.points is None else body.points
+    options = body.model_copy(update={"points": points, "output": "npz"})  # it is as compact, so it may be as large
+
+    def render(results: list[Translation]) -> Response:
+        saving = {"Content-Disposition": 'attachment; filename="trace.html"'}
+        return HTMLResponse(trace_html(results[0].fields(), body.text, blueprint), headers=saving)
+
+    return await translate_texts(request, body.model, body.memory, [body.text], options, render)
+
+
+router = APIRouter()
+router.include_router(_open)
+router.include_router(_keyed)

@@ -1,20 +1,24 @@
-import { get, post, useKey } from "./core/api.js";
-import { button, show } from "./core/controls.js";
-import { correctionsFor, examplesOf } from "./core/corrections.js";
-import { element, empty, fixed, h, note, stack } from "./core/dom.js";
-import { SAMPLES } from "./core/samples.js";
-import { NEW_SENTENCE, follow, link, state, update } from "./core/state.js";
-import { shaded, slice } from "./core/tokens.js";
-import { explainWords } from "./views/behind.js";
+import { modelOf, optionsOf, textOf } from "./core/choices.js";
+import { element, empty, h } from "./core/dom.js";
+import { catalogue } from "./core/models.js";
+import { show } from "./core/panels.js";
+import { follow, followLink, link, state } from "./core/state.js";
+import { keepTheme } from "./core/theme.js";
+import { slice } from "./core/tokens.js";
+import { sentenceOf, translation } from "./core/traces.js";
+import { watchModels } from "./core/watching.js";
 import { compareView } from "./views/compare.js";
-import { listCorrections, openEditor } from "./views/corrections.js";
+import { drawChoices, drawSource, takeChoices } from "./views/desk.js";
 import { takeFiles } from "./views/files.js";
+import { takeKey } from "./views/key.js";
+import { clearOutput, drawOutput, sentenceAt } from "./views/output.js";
 import { stepView } from "./views/step.js";
 import { trainingView } from "./views/training.js";
 import { translateView } from "./views/translate.js";
 import { whatIfView } from "./views/whatif.js";
 
-// Views that redo arithmetic, edit values or measure small differences ask for float32.
+// `draw` gets { request, sentence, model, models, broken, whole, signal }: see `explained`.
+// Views that redo arithmetic, edit values or measure small differences trace the shown tokens in float32.
 const VIEWS = {
   translate: { label: "Translate", draw: translateView },
   step: { label: "Step through", draw: stepView, precision: "float32" },
@@ -22,190 +26,84 @@ const VIEWS = {
   compare: { label: "With and without", draw: compareView, precision: "float32" },
   training: { label: "Training", draw: trainingView, needsNoSentence: true },
 };
-const TYPING_PAUSE = 120; // milliseconds
 
-const languageNames = new Intl.DisplayNames("en", { type: "language" });
-let catalogue = null;
+const NO_TEXT = "Type a sentence above, to see how it is translated.";
+const NO_WORDS = "The network read none of this. Numbers, code and text in the target language are copied as they are.";
 
-const textFor = (model) => state.text ?? SAMPLES[model?.languages[0]] ?? "";
 const viewOf = ({ view }) => (Object.hasOwn(VIEWS, view) ? VIEWS[view] : VIEWS.translate);
 
-function modelOf(chosen, { models, broken, default: standard }) {
-  const name = chosen.model || standard;
-  const model = models.find((each) => each.name === name);
-  if (!model) throw new Error(broken[name] ?? `There is no model “${name}” here. Choose another.`);
-  return model;
-}
-
-const optionsOf = (chosen, model) => ({
-  model: model.name,
-  beam: chosen.beam,
-  precision: viewOf(chosen).precision,
-  memory: chosen.memory || undefined,
-  examples: examplesOf(correctionsFor(model.languages)),
-});
-
-function drawControls(view, model) {
-  document.documentElement.dataset.theme = state.theme;
+function drawTabs() {
   if (!element("views").children.length)
     element("views").append(...Object.values(VIEWS).map(({ label }) => h("a", null, label)));
-  Object.entries(VIEWS).forEach(([name, each], place) => {
+  Object.entries(VIEWS).forEach(([name, view], place) => {
     const tab = element("views").children[place];
-    tab.href = link({ view: name });
-    tab.onclick = () => tab.setAttribute("href", link({ view: name }));
-    tab.ariaCurrent = each === view ? "page" : null;
+    // Training's own model needs its own sentence. The user's text waits in the link meanwhile.
+    const href = () => link({ view: name, ...(!state.model && { sample: name === "training" ? 0 : -1 }) });
+    tab.href = href();
+    tab.onclick = () => tab.setAttribute("href", href());
+    tab.ariaCurrent = view === viewOf(state) ? "page" : null;
   });
-  const isKnown = model || state.text !== null;
-  if (isKnown && typing === null && element("text").value !== textFor(model)) element("text").value = textFor(model);
-  element("beam").value = state.beam;
-  if (!model) return;
-  element("model").value = model.name;
-  element("memory").value = state.memory;
-  element("memory").parentElement.hidden = !catalogue.memories.length && !state.memory;
-  listCorrections(model.languages);
-  ["source", "target"].forEach(
-    (side, place) => (element(`${side}-language`).textContent = languageNames.of(model.languages[place])),
-  );
-  [element("text").lang, element("output").lang] = model.languages;
 }
 
-function wholeTranslation({ translation, sentences }, chosen) {
-  const characters = [...translation];
-  const parts = sentences.map((sentence, place) => [
-    characters.slice(sentences[place - 1]?.target_span[1] ?? 0, sentence.target_span[0]).join(""),
-    h(
-      "span",
-      {
-        "data-exact": sentence.examples?.exact,
-        "data-confidence": sentences.length > 1 && (sentence.examples?.exact ? "exact" : fixed(sentence.confidence, 2)),
-        ...(place === chosen
-          ? { class: "current" }
-          : { class: "elsewhere", onclick: () => update({ ...NEW_SENTENCE, sentence: place }) }),
-      },
-      shaded(characters, sentence.target_span, sentence.target_tokens),
-    ),
-  ]);
-  return h("p", { class: "sentence" }, parts, characters.slice(sentences.at(-1)?.target_span[1] ?? 0).join(""));
+/** The chosen model, and the request for the whole text. */
+async function chosen(signal) {
+  const served = await catalogue(signal);
+  const model = modelOf(state, served);
+  const whole = { text: textOf(state, model), ...optionsOf(state, model), bare: state.bare > 0 };
+  return { model, models: served.models, broken: served.broken, whole };
 }
 
-const remarks = (sentences) =>
-  sentences.flatMap(({ repairs, truncated }, place) => {
-    const all = truncated ? [...repairs, "the length limit cut this translation"] : repairs;
-    const where = sentences.length > 1 ? ` in sentence ${place + 1}` : "";
-    return all.length ? [h("li", null, `Repairs and doubts${where}: ${all.join("; ")}.`)] : [];
-  });
-
-function drawVerdict(sentence, languages) {
-  element("verdict").hidden = !sentence;
-  if (!sentence) return;
-  const { examples, confidence, text, translation, source_span: from, target_span: to } = sentence;
-  const origin = examples?.nearest?.origin === "examples" ? "your correction" : "the memory";
-  element("confidence").replaceChildren(
-    examples?.exact
-      ? h("span", { "data-exact": true }, `Exact match, from ${origin}`)
-      : h("span", { title: "From 0 to 1. Check the lowest sentences first." }, `Confidence ${fixed(confidence, 2)}`),
-  );
-  element("correct").onclick = () => openEditor(languages, slice(text, from), slice(translation, to));
+/** With the chosen `sentence` of the translation, if it has any, and the `request` for that sentence alone. */
+async function explained(signal) {
+  const context = await chosen(signal);
+  const { whole } = context;
+  const reply = await translation(whole, signal);
+  const place = Math.min(state.sentence, reply.sentences.length - 1);
+  if (place < 0) return { ...context, reply };
+  const sentence = sentenceOf(reply, place, whole.text);
+  const request = { ...whole, text: slice(whole.text, sentence.source_span), precision: viewOf(state).precision };
+  return { ...context, reply, place, sentence, request };
 }
 
-function pager(chosen, count, text) {
-  const turn = (label, place) =>
-    button(label, () => update({ ...NEW_SENTENCE, sentence: place }), { disabled: place < 0 || place >= count });
-  return h(
-    "div",
-    { class: "row" },
-    turn("Previous sentence", chosen - 1),
-    turn("Next sentence", chosen + 1),
-    note(`${chosen + 1} of ${count}: ${text}`),
-  );
-}
-
-async function drawView(view, signal) {
-  if (!catalogue) {
-    catalogue = { ...(await get("models", signal)), ...(await get("memories", signal)) };
-    const memories = catalogue.memories.map(({ name }) => h("option", { value: name }, name));
-    element("memory").replaceChildren(h("option", { value: "" }, "none"), ...memories);
-    element("model").replaceChildren(...catalogue.models.map(({ name }) => h("option", null, name)));
+async function drawDesk(signal) {
+  try {
+    drawChoices(await catalogue(signal));
+    const { model, whole } = await chosen(signal);
+    drawSource(model, whole.text);
+    const context = await explained(signal);
+    if (context.reply.revision !== model.revision) dispatchEvent(new Event("modelschanged"));
+    return drawOutput(context);
+  } catch (error) {
+    if (!signal.aborted) clearOutput();
+    throw error;
   }
-  const model = modelOf(state, catalogue);
-  drawControls(view, model);
+}
 
-  const text = textFor(model);
-  const options = optionsOf(state, model);
-  const include =
-    view !== VIEWS.translate ? ["tokens"] : state.weights === "alignment" ? ["attention", "alignment"] : ["attention"];
-  const reply = await post("translate", { text, include, ...options }, signal);
-  model.revision = reply.revision; // it may have been trained again since the catalogue was read
-  const chosen = Math.min(state.sentence, reply.sentences.length - 1);
-  const output = wholeTranslation(reply, chosen);
-  explainWords(output, reply, chosen, model.languages);
-  show(element("output"), () => output);
-  element("remarks").replaceChildren(...remarks(reply.sentences));
-
-  const sentence = reply.sentences[chosen] && { ...reply.sentences[chosen], text, translation: reply.translation };
-  drawVerdict(sentence, model.languages);
-  if (!sentence && !view.needsNoSentence) return empty("Type a sentence above, to see how it is translated.");
-  const request = { text: sentence ? slice(text, sentence.source_span) : "", ...options };
-  const content = await view.draw({ request, sentence, model, models: catalogue.models, output, signal });
-  return stack(
-    reply.sentences.length > 1 && !view.needsNoSentence && pager(chosen, reply.sentences.length, request.text),
-    content,
-  );
+async function drawView(signal) {
+  const view = viewOf(state);
+  // What went wrong with the translation is told once, in its place.
+  const context = await (view.needsNoSentence ? chosen : explained)(signal).catch(() => null);
+  if (!context) return empty("There is no translation to explain.");
+  if (view.needsNoSentence) return view.draw({ ...context, explained, signal });
+  if (!context.sentence) return empty(context.whole.text.trim() ? NO_WORDS : NO_TEXT);
+  return view.draw({ ...context, signal });
 }
 
 function draw() {
-  const view = viewOf(state);
-  drawControls(view);
-  const stale = [...element("output").children, ...element("remarks").children];
-  show(element("view"), (signal) =>
-    drawView(view, signal).catch((error) => {
-      if (!signal.aborted) {
-        stale.forEach((each) => each.remove()); // they belong to another text
-        if (!element("output").children.length)
-          for (const id of ["verdict", "behind", "swayed-key"]) element(id).hidden = true;
-      }
-      throw error;
-    }),
-  );
+  drawTabs();
+  show(element("output"), drawDesk, draw);
+  show(element("view"), drawView);
 }
 
-let typing = null;
-element("text").addEventListener("input", ({ target }) => {
-  clearTimeout(typing);
-  typing = setTimeout(() => {
-    typing = null;
-    update({ ...NEW_SENTENCE, text: target.value.toWellFormed() });
-  }, TYPING_PAUSE);
-});
-element("model").addEventListener("change", ({ target }) =>
-  update({ ...NEW_SENTENCE, model: target.value, other: "", third: "", snapshot: -1 }),
-);
-element("memory").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, memory: target.value }));
-element("beam").addEventListener("change", ({ target }) => update({ ...NEW_SENTENCE, beam: Number(target.value) }));
-element("theme").addEventListener("click", () => {
-  const isDark = state.theme ? state.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  update({ theme: isDark ? "light" : "dark" });
-});
-element("key").addEventListener("submit", (event) => {
-  event.preventDefault();
-  useKey(event.target.elements.key.value.trim());
-  event.target.hidden = true;
-  draw();
-});
+followLink();
+keepTheme(element("theme"));
+takeKey(draw);
+takeChoices(sentenceAt);
 takeFiles(() => {
-  const chosen = { ...state }; // a file that waits its turn keeps the choices that it came with
-  return async (signal) => optionsOf(chosen, modelOf(chosen, catalogue ?? (await get("models", signal))));
+  const choices = { ...state }; // a file that waits its turn keeps the choices that it came with
+  return async (signal) => optionsOf(choices, modelOf(choices, await catalogue(signal)));
 });
 addEventListener("storage", draw); // another tab changed the corrections
-addEventListener("keyneeded", () => (element("key").hidden = false));
-
-let [drawnWidth, resizing] = [innerWidth, null];
-addEventListener("resize", () => {
-  if (innerWidth === drawnWidth) return; // a phone's keyboard changes only the height
-  drawnWidth = innerWidth;
-  clearTimeout(resizing);
-  resizing = setTimeout(draw, 200);
-});
-
+watchModels(draw);
 follow(draw);
 draw();

@@ -1,29 +1,12 @@
 import { h, percent } from "./dom.js";
 import { state, update } from "./state.js";
 
-const running = new WeakMap();
-
-/** Fill an element with what `build` makes. A newer call cancels an older one, so a slow reply never wins. */
-export async function show(element, build) {
-  running.get(element)?.abort();
-  const controller = new AbortController();
-  running.set(element, controller);
-  element.setAttribute("aria-busy", "true");
-  let content;
-  try {
-    content = await build(controller.signal);
-  } catch (error) {
-    content = h("p", { class: "error", role: "alert" }, error.message);
-  }
-  if (controller.signal.aborted) return;
-  const focused = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(content ?? "");
-  element.removeAttribute("aria-busy");
-  if (focused) element.querySelector(`[data-key="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
-}
-
 export const button = (label, onclick, attributes) =>
   h("button", { type: "button", "data-key": typeof label === "string" && label, onclick, ...attributes }, label);
+
+/** A button that keeps the focus when there is nothing left for it to do, as a disabled one would not. */
+export const stepButton = (label, isPossible, onclick) =>
+  button(label, () => isPossible && onclick(), { "aria-disabled": !isPossible && "true" });
 
 /** Buttons of which one is on. `choices` maps each value of `state[name]` to its label. */
 export const toggle = (name, choices, { value = state[name], disabled = false, onchange = update } = {}) =>

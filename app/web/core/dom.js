@@ -32,10 +32,20 @@ export function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+/** For a picture that has no room for a whole URL. Its data keeps all of it. */
+export const shortened = (labels, longest = 24) =>
+  labels.map((label) => ([...label].length > longest ? `${[...label].slice(0, longest).join("")}…` : label));
+
 export const range = (length) => Array.from({ length }, (_, index) => index);
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 export const fixed = (value, digits = 3) => value.toFixed(digits).replace("-", "−");
 export const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
+
+/** As `percent`, but what would read as 0.0% is given as odds. */
+export const chance = (share) =>
+  share >= 0.001 || !share
+    ? percent(share)
+    : `1 in ${(1 / share).toLocaleString("en", { notation: "compact", compactDisplay: "long", maximumSignificantDigits: 2 })}`;
 
 const ruler = document.createElement("canvas").getContext("2d");
 const typefaces = getComputedStyle(document.documentElement);
@@ -46,8 +56,8 @@ export function textWidths(texts, size = 13, face = "--sans") {
 }
 
 /** The room inside a card that takes one of `count` columns, or of as many as the page is wide enough for. */
-export function room(count = 1) {
+export function room(count = 1, narrowest = 420) {
   const whole = document.querySelector("#view").clientWidth;
-  const fitting = Math.max(1, Math.min(count, Math.floor((whole + 14) / 434)));
+  const fitting = Math.max(1, Math.min(count, Math.floor((whole + 14) / (narrowest + 14))));
   return Math.floor((whole - 14 * (fitting - 1)) / fitting) - (whole < 840 ? 26 : 38);
 }

@@ -1,4 +1,4 @@
-// What the page translates until the user types, by source language. Other languages start with an empty box.
+// What the page translates until the user types, by source language, unless the model needs sentences of its own.
 
 export const SAMPLES = {
   en: "My sister bought a small red car because the old train was too slow.",

@@ -4,20 +4,22 @@
 const DEFAULTS = {
   view: "translate",
   text: null, // until the user types: a sample in the model's language
+  sample: -1, // one of the model's own sentences, shown in place of the text
   model: "",
   memory: "",
   beam: 1,
+  bare: 0,
   sentence: 0,
   unit: "words",
   weights: "attention",
   step: 0,
-  number: "",
+  number: "", // those whose operands are open, with commas between them
   layer: -1, // of the encoder, in Step through
   attention: "cross",
   depth: -1, // the layer whose heads are shown
   head: -1,
   experiment: "choose",
-  prefix: "",
+  prefix: "", // the token ids up to each pick, with semicolons between the picks
   target: "",
   op: "mask",
   scope: "all",
@@ -26,16 +28,17 @@ const DEFAULTS = {
   other: "",
   third: "",
   corpus: "",
-  snapshot: -1,
-  sample: 0,
-  theme: "",
+  epoch: -1, // of a snapshot, or else the model's own weights
 };
 
-// These point into one translation, and mean nothing in another.
-export const NEW_SENTENCE = { step: 0, number: "", prefix: "", position: 0 };
+// These point into one translation, and mean nothing in another. A reference holds for as long as the source does.
+export const NEW_TRANSLATION = { step: 0, number: "", prefix: "", position: 0 };
+export const NEW_SENTENCE = { ...NEW_TRANSLATION, target: "" };
 
-export const state = {};
-let redraw = () => {};
+const RESIZING_PAUSE = 200; // milliseconds
+
+export const state = { ...DEFAULTS };
+let [redraw, hasLink] = [() => {}, false];
 
 function read() {
   const given = new URLSearchParams(location.hash.slice(1));
@@ -47,13 +50,14 @@ function read() {
 
 export function link(changes) {
   const entries = Object.entries({ ...state, ...changes }).filter(([name, value]) => value !== DEFAULTS[name]);
-  return `#${new URLSearchParams(entries)}`;
+  // Mail and chat programs take a last mark for the writer's own, and leave it out of the link.
+  return `#${new URLSearchParams(entries)}`.replace(/[.*_-]$/, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
 }
 
 /** Record a change that the caller draws itself. */
 export function remember(changes) {
   Object.assign(state, changes);
-  history.replaceState(null, "", link({}));
+  if (hasLink) history.replaceState(null, "", link({}));
 }
 
 export function update(changes) {
@@ -61,11 +65,24 @@ export function update(changes) {
   redraw();
 }
 
+/** Call `draw` whenever the state or the page's width changes. */
 export function follow(draw) {
   redraw = draw;
+  let [drawnWidth, resizing] = [innerWidth, null];
+  addEventListener("resize", () => {
+    if (innerWidth === drawnWidth) return; // a phone's keyboard changes only the height
+    drawnWidth = innerWidth;
+    clearTimeout(resizing);
+    resizing = setTimeout(draw, RESIZING_PAUSE);
+  });
+}
+
+/** Keep the state in the address bar. A saved trace does not, as a notebook's frame has none. */
+export function followLink() {
+  hasLink = true;
   read();
   addEventListener("hashchange", () => {
     read();
-    draw();
+    redraw();
   });
 }

@@ -1,42 +1,59 @@
 import { h, percent, range, sum } from "./dom.js";
 
 const PLACEHOLDER = /^[\ue000-\ue007]$/;
-const LONGEST = 24;
 const START = { text: "<s>", span: null };
+export const UNKNOWN = "<unk>";
+
+// A French elision, such as “l'”, is a word by itself. Any other apostrophe, a hyphen or a number's mark lies inside one.
+const WORD =
+  /(?:[cdjlmnst]|\p{L}*qu)['’](?=\p{L})|\p{Sc}?[\p{L}\p{N}\p{M}]+(?:(?:['’‑-]|(?<=\d)[.,:\u00a0\u202f](?=\d))[\p{L}\p{N}\p{M}]+)*%?/giu;
 
 /** Spans count code points, where JavaScript's own indexes count UTF-16 units. */
-export const slice = (text, span) => [...text].slice(...span).join("");
+export const slice = (text, span) =>
+  /[\ud800-\udbff]/.test(text)
+    ? codePoints(text)
+        .slice(...span)
+        .join("")
+    : text.slice(...span);
+
+let spread = ["", []];
+const codePoints = (text) => (spread[0] === text ? spread : (spread = [text, [...text]]))[1];
 
 export const bare = (piece) => piece.replace(/^▁(?=.)/, "");
+export const idsOf = (tokens) => tokens.map(({ id }) => id);
+export const sameTokens = (some, others) => String(idsOf(some)) === String(idsOf(others));
+
+/** A placeholder stands for the same words wherever it is written, so the source says which. */
+function revealed(piece, { source_tokens: tokens, text }) {
+  if (!PLACEHOLDER.test(piece)) return piece;
+  const span = tokens.find((token) => token.text === piece)?.span;
+  return span ? slice(text, span) : "[placeholder]";
+}
 
 /** Pieces that have no place in any text, such as those that were not chosen. */
-export const spelt = (pieces) =>
+export const spelt = (pieces, sentence) =>
   pieces
-    .map((piece) => (PLACEHOLDER.test(piece) ? "[placeholder]" : piece))
+    .map((piece) => revealed(piece, sentence))
     .join("")
     .replaceAll("▁", " ")
     .trim() || "▁";
 
-function excerpt(text, span) {
-  const characters = [...slice(text, span)];
-  return characters.slice(0, LONGEST).join("") + (characters.length > LONGEST ? "…" : "");
-}
-
-const shareSpan = (one, other) => one.span?.[1] > one.span?.[0] && String(one.span) === String(other?.span);
+const hasText = ({ span }) => span?.[1] > span?.[0];
+const shareSpan = (one, other) => hasText(one) && String(one.span) === String(other?.span);
 
 /** A token is shown as the network knows it, and with the user's text if it only stands in for that. */
-const piecesOf = (tokens, text) =>
+const piecesOf = (tokens, text, sentence) =>
   tokens.map((token, index) => {
     const { text: piece, span } = token;
-    if (!span) return bare(piece);
-    if (PLACEHOLDER.test(piece) || piece.startsWith("<0x")) return excerpt(text, span);
-    const isShared = shareSpan(token, tokens[index - 1]) || shareSpan(token, tokens[index + 1]);
-    return isShared ? `${excerpt(text, span)} (${bare(piece)})` : bare(piece);
+    if (!hasText(token)) return spelt([piece], sentence);
+    if (PLACEHOLDER.test(piece) || piece.startsWith("<0x")) return slice(text, span);
+    const standsIn = piece === UNKNOWN || shareSpan(token, tokens[index - 1]) || shareSpan(token, tokens[index + 1]);
+    return standsIn ? `${slice(text, span)} (${bare(piece)})` : bare(piece);
   });
 
 export const labelsOf = (sentence) => ({
-  source: piecesOf(sentence.source_tokens, sentence.text),
-  target: piecesOf(sentence.target_tokens, sentence.translation),
+  source: piecesOf(sentence.source_tokens, sentence.text, sentence),
+  target: piecesOf(sentence.target_tokens, sentence.translation, sentence),
 });
 
 /** The labels along each axis of a trace point. A model's prefix is in brackets, as it is not the user's text. */
@@ -57,22 +74,40 @@ export function axisWords({ source_tokens: sources, target_tokens: targets, text
   };
 }
 
+/** Returns a function that gives the word of the user's text that a place lies in, if any. */
+function wordFinder(tokens, text) {
+  const places = tokens.flatMap(({ span }) => span ?? []);
+  const first = Math.min(...places);
+  const part = places.length ? slice(text, [first, Math.max(...places)]) : "";
+  const words = [];
+  for (const match of part.matchAll(WORD)) {
+    const start = [...part.slice(0, match.index)].length;
+    [...match[0]].forEach((_, offset) => (words[start + offset] = match));
+  }
+  return (place) => words[place - first];
+}
+
 /** Runs of tokens that spell one word each. Punctuation and the end token stand alone. */
 export function wordsOf(tokens, text) {
-  const words = [];
+  const [words, wordAt] = [[], wordFinder(tokens, text)];
   tokens.forEach((token, index) => {
     const before = tokens[index - 1];
-    const spells = (each) => each.span && /[\p{L}\p{N}\ue000-\ue007]/u.test(each.text);
-    const touches = before?.span && token.span && token.span[0] <= before.span[1];
-    const joins = before?.text === "▁" || (touches && (token.text === "'" || (spells(token) && spells(before))));
-    if ((joins && token.span) || shareSpan(token, before)) words.at(-1).push(index);
+    const end = words
+      .at(-1)
+      ?.map((member) => tokens[member])
+      .findLast(hasText)?.span[1];
+    const word = hasText(token) && wordAt(token.span[0]);
+    const joins = (before?.text === "▁" && token.span) || (word && word === wordAt(end - 1));
+    if (joins || shareSpan(token, before)) words.at(-1).push(index);
     else words.push([index]);
   });
   return words.map((members) => {
-    const [first, last] = [tokens[members[0]], tokens[members.at(-1)]];
+    const own = members.map((index) => tokens[index]);
+    const spans = own.filter(hasText).flatMap(({ span }) => span);
+    if (!spans.length) return { members, label: bare(own.at(-1).text).replace(PLACEHOLDER, "[placeholder]") };
     // The network may have read “77” for “seventy-seven”. That it could not read a word at all is worth seeing.
-    const isText = first.span && last.span[1] > first.span[0] && (members.length > 1 || first.text !== "<unk>");
-    return { members, label: isText ? excerpt(text, [first.span[0], last.span[1]]) : bare(first.text) };
+    const mark = own.some((token) => token.text === UNKNOWN) ? ` (${UNKNOWN})` : "";
+    return { members, label: slice(text, [Math.min(...spans), Math.max(...spans)]) + mark };
   });
 }
 
@@ -85,8 +120,8 @@ export const mergeAttention = (attention, sources, targets) =>
     ),
   );
 
-/** A stretch of a translation (an array of code points), with each token shaded by the model's doubt. */
-export function shaded(characters, [start, end], tokens, { from = Infinity } = {}) {
+/** A sentence's translation, with each token shaded by the model's doubt. Those `from` a step on stand out. */
+export function shaded({ translation, target_span: [start, end], target_tokens: tokens }, { from = Infinity } = {}) {
   const parts = [];
   let done = start;
   tokens.forEach((token, index) => {
@@ -98,20 +133,15 @@ export function shaded(characters, [start, end], tokens, { from = Infinity } = {
       "data-token": index,
       title: `${percent(chance)} likely`,
     };
-    parts.push(
-      characters.slice(done, token.span[0]).join(""),
-      h("span", attributes, characters.slice(...token.span).join("")),
-    );
+    parts.push(slice(translation, [done, token.span[0]]), h("span", attributes, slice(translation, token.span)));
     done = token.span[1];
   });
-  return [parts, characters.slice(done, end).join("")];
+  return [parts, slice(translation, [done, end])];
 }
 
 /** A traced sentence's translation. Given another, the tokens from their first difference on stand out. */
 export function translationLine(sentence, before) {
-  const characters = [...sentence.translation];
   const tokens = sentence.target_tokens;
   const differs = before ? tokens.findIndex((token, index) => token.id !== before.target_tokens[index]?.id) : -1;
-  const from = differs < 0 ? Infinity : differs;
-  return h("p", { class: "sentence" }, shaded(characters, [0, characters.length], tokens, { from }));
+  return h("p", { class: "sentence" }, shaded(sentence, { from: differs < 0 ? Infinity : differs }));
 }

@@ -14,6 +14,7 @@ const STYLES = [
   "opacity",
 ];
 const TEXT_STYLES = ["font-family", "font-size", "font-weight", "font-style"];
+export const LONGEST_LABEL = 80; // characters, in a figure that grows to fit its labels
 const LARGEST_CANVAS = 16000;
 
 /** `table` is the figure's data: a header row, then rows that each begin with their label. */

@@ -1,13 +1,16 @@
-import { fixed, s, svg, textWidths } from "../core/dom.js";
-import { figure, legend, matrixTable } from "./figure.js";
+import { fixed, s, shortened, svg, textWidths } from "../core/dom.js";
+import { LONGEST_LABEL, figure, legend, matrixTable } from "./figure.js";
 
 /** Target tokens down, source tokens across. `ringed` is a row to point out. */
 export function heatMap({ title, about, rows, columns, values, width, high = 1, ringed, onpick }) {
-  const left = Math.max(...textWidths(rows)) + 12;
+  const [rowLabels, columnLabels] = [rows, columns].map((labels) => shortened(labels, LONGEST_LABEL));
+  const left = Math.max(...textWidths(rowLabels)) + 12;
   const fitting = Math.max(13, Math.floor((width - left - 36) / columns.length));
   const [across, cell] = [Math.min(38, fitting), Math.min(rows.length > 24 ? 16 : 26, Math.max(15, fitting))];
   const slant = across < 18 ? 90 : 55; // slanted labels would touch
-  const top = Math.round(Math.sin((slant * Math.PI) / 180) * Math.max(...textWidths(columns))) + 20;
+  const [lengths, angle] = [textWidths(columnLabels), (slant * Math.PI) / 180];
+  const top = Math.round(Math.sin(angle) * Math.max(...lengths)) + 20;
+  const reaches = lengths.map((length, j) => Math.ceil((j + 0.5) * across + Math.cos(angle) * length) + 10);
   const bottom = top + cell * rows.length;
   const cells = values.flatMap((row, i) =>
     row.map((value, j) =>
@@ -27,17 +30,17 @@ export function heatMap({ title, about, rows, columns, values, width, high = 1, 
   );
   const readout = s("text", { class: "soft", x: left, y: bottom + 40 });
   const drawing = svg(
-    Math.max(left + across * columns.length + 36, left + 180),
+    left + Math.max(across * columns.length + 36, 180, ...reaches),
     bottom + 46,
     title,
-    columns.map((label, j) =>
+    columnLabels.map((label, j) =>
       s(
         "text",
         { "data-s": j, transform: `translate(${left + (j + 0.5) * across + 3} ${top - 7}) rotate(-${slant})` },
         label,
       ),
     ),
-    rows.map((label, i) =>
+    rowLabels.map((label, i) =>
       s("text", { "data-t": i, x: left - 8, y: top + (i + 0.5) * cell + 4, "text-anchor": "end" }, label),
     ),
     s("rect", {

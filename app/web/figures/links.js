@@ -1,6 +1,6 @@
 import { roving } from "../core/controls.js";
-import { s, sum, svg, textWidths } from "../core/dom.js";
-import { figure, matrixTable } from "./figure.js";
+import { s, shortened, sum, svg, textWidths } from "../core/dom.js";
+import { LONGEST_LABEL, figure, matrixTable } from "./figure.js";
 
 const FAINTEST = 0.04;
 const GAP = 12;
@@ -12,7 +12,8 @@ export const fitsAcross = (sides, width) =>
 
 /** The two sentences, joined by lines as strong as their weights: in two rows if they fit, or else in two columns. */
 export function links({ title, about, rows, columns, values, width }) {
-  const { size, places, curve } = (fitsAcross([rows, columns], width) ? across : down)([columns, rows], width);
+  const sides = [columns, rows].map((labels) => shortened(labels, LONGEST_LABEL));
+  const { size, places, curve } = (fitsAcross(sides, width) ? across : down)(sides, width);
   const lines = values.flatMap((row, i) =>
     row.map(
       (value, j) =>
@@ -27,15 +28,17 @@ export function links({ title, about, rows, columns, values, width }) {
         }),
     ),
   );
-  const words = (labels, side, key) =>
+  const words = (side, key) =>
     roving(
       s(
         "g",
         null,
-        labels.map((label, index) => s("text", { class: "word pick", [key]: index, ...places[side][index] }, label)),
+        sides[side].map((label, index) =>
+          s("text", { class: "word pick", [key]: index, ...places[side][index] }, label),
+        ),
       ),
     );
-  const drawing = svg(...size, title, lines, words(columns, 0, "data-s"), words(rows, 1, "data-t"));
+  const drawing = svg(...size, title, lines, words(0, "data-s"), words(1, "data-t"));
   return figure({ title, about, drawing, table: matrixTable(rows, columns, values) });
 }
 

@@ -1,6 +1,6 @@
 // A sequence of states, drawn on its two principal components.
 
-import { percent, range, s, sum, svg, textWidths } from "../core/dom.js";
+import { percent, range, s, shortened, sum, svg, textWidths } from "../core/dom.js";
 import { figure, matrixTable } from "./figure.js";
 
 const dot = (a, b) => sum(a.map((value, index) => value * b[index]));
@@ -31,7 +31,8 @@ export function statePath({ title, labels, states, width }) {
     return places.map((value) => 30 + ((value - low) / (high - low || 1)) * ((axis ? height : width) - 60));
   });
   // A label is left to its dot's tooltip where it would cover another.
-  const widths = textWidths(labels);
+  const names = shortened(labels);
+  const widths = textWidths(names);
   const shown = [];
   for (const i of labels.keys()) {
     if (shown.every((j) => Math.abs(ys[i] - ys[j]) > 13 || Math.abs(xs[i] - xs[j]) > (widths[i] + widths[j]) / 2 + 2))
@@ -45,7 +46,13 @@ export function statePath({ title, labels, states, width }) {
     xs.map((cx, i) =>
       s("circle", { class: i ? "high" : "low", cx, cy: ys[i], r: i ? 4 : 6 }, s("title", null, labels[i])),
     ),
-    shown.map((i) => s("text", { x: xs[i], y: ys[i] - 9, "text-anchor": "middle" }, labels[i])),
+    shown.map((i) =>
+      s(
+        "text",
+        { x: Math.max(widths[i] / 2, Math.min(width - widths[i] / 2, xs[i])), y: ys[i] - 9, "text-anchor": "middle" },
+        names[i],
+      ),
+    ),
   );
   const about = `From the amber dot on. These two axes hold ${percent(components[0].share + components[1].share)} of the variance.`;
   const places = labels.map((_, i) => components.map((component) => component.places[i]));

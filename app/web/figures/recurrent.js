@@ -1,7 +1,7 @@
 // A recurrent network at one step.
 
 import { roving } from "../core/controls.js";
-import { percent, s, svg, textWidths } from "../core/dom.js";
+import { percent, s, shortened, svg, textWidths } from "../core/dom.js";
 import { labelsOf } from "../core/tokens.js";
 import { figure, matrixTable } from "./figure.js";
 import { PANE, arrow, pane } from "./panes.js";
@@ -11,10 +11,11 @@ const ROWS = { source: 16, forward: 46, backward: 86, weights: 122, context: 200
 
 function draw({ sentence, model, step, width, onpick }) {
   const shape = model.config.architecture;
-  const { source, target } = labelsOf(sentence);
+  const labels = labelsOf(sentence);
+  const [source, target] = [shortened(labels.source), shortened(labels.target)];
   const { "encoder.annotations": annotations, "attention.context": contexts } = sentence.tensors;
   const states = [sentence.tensors["decoder.initial_state"], ...sentence.tensors["decoder.state"]];
-  const narrowest = (labels) => Math.max(46, ...textWidths(labels).map((own) => own * 0.85));
+  const narrowest = (texts) => Math.max(46, ...textWidths(texts).map((own) => own * 0.85));
   const span = Math.max(width - LEFT, source.length * narrowest(source), states.length * narrowest(target));
   const sourceX = (j) => LEFT + ((j + 0.5) * span) / source.length;
   const stateX = (i) => LEFT + ((i + 0.5) * span) / states.length;
@@ -93,10 +94,12 @@ function draw({ sentence, model, step, width, onpick }) {
     title: "The network",
     about,
     drawing,
-    table: matrixTable([target[step]], source, [weights ?? ends]),
+    table: matrixTable([labels.target[step]], labels.source, [weights ?? ends]),
   });
   requestAnimationFrame(() => drawing.parentElement.scrollTo(here < width * 0.7 ? 0 : here - width / 2, 0));
   return element;
 }
 
-export const recurrentDiagram = { needs: () => [], draw };
+const DRAWN = ["encoder.annotations", "decoder.initial_state", "attention.context", "decoder.state"];
+
+export const recurrentDiagram = { needs: (points) => points.filter(({ name }) => DRAWN.includes(name)), draw };

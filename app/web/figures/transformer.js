@@ -2,7 +2,7 @@
 // its cross-attention comes down from the encoder's output, and its self-attention up from the steps so far.
 
 import { roving } from "../core/controls.js";
-import { percent, s, sum, svg, textWidths } from "../core/dom.js";
+import { percent, s, shortened, sum, svg, textWidths } from "../core/dom.js";
 import { layerOf, weightsOf } from "../core/heads.js";
 import { axisLabels } from "../core/tokens.js";
 import { figure } from "./figure.js";
@@ -30,7 +30,8 @@ function partsOf(points, layer) {
 }
 
 function draw({ sentence, points, model, step, layer, head, width, onpick }) {
-  const labels = axisLabels(sentence, model);
+  const whole = axisLabels(sentence, model);
+  const labels = Object.fromEntries(Object.entries(whole).map(([axis, texts]) => [axis, shortened(texts)]));
   const { own, values, cross, encoded } = partsOf(points, layer);
   const streams = streamsOf(points, layer).map(({ name }) => ({ name, layer: layerOf(name) }));
   const [reads, writes] = [`“${labels.target[step]}”`, `“${labels.step[step]}”`];
@@ -129,8 +130,8 @@ function draw({ sentence, points, model, step, layer, head, width, onpick }) {
   ];
   const table = [
     ["attention", "token", "weight"],
-    ...crossing.map((weight, j) => ["cross", labels.input[j], weight]),
-    ...looking.map((weight, i) => ["self", labels.target[i], weight]),
+    ...crossing.map((weight, j) => ["cross", whole.input[j], weight]),
+    ...looking.map((weight, i) => ["self", whole.target[i], weight]),
   ];
   const element = figure({ title: "The network", about, drawing, table });
   requestAnimationFrame(() => drawing.parentElement.scrollTo(xOf(cross) - width / 2, 0));

@@ -1,17 +1,13 @@
-import { fixed, s, sum, svg, textWidths } from "../core/dom.js";
-import { bare } from "../core/tokens.js";
+import { fixed, s, shortened, sum, svg, textWidths } from "../core/dom.js";
 import { figure } from "./figure.js";
 
 const [ROW, JOINT] = [44, 34];
 
-/** A column for each step of a beam search, best candidate first, with the chosen path in bold. */
-export function beamTree(tree, chosen) {
-  const widths = tree.map((nodes) => Math.max(40, ...textWidths(nodes.map((node) => bare(node.text)))) + 16);
+/** A column for each step of a beam search, best candidate first. `winners` has the bold path's place at each step. */
+export function beamTree(tree, winners, labelOf) {
+  const labels = tree.map((nodes) => shortened(nodes.map(labelOf)));
+  const widths = labels.map((own) => Math.max(40, ...textWidths(own)) + 16);
   const left = (step) => sum(widths.slice(0, step)) + JOINT * step + 2;
-  const winners = [];
-  for (const [step, { id }] of chosen.entries()) {
-    winners.push(tree[step].findIndex((node) => node.id === id && node.parent === (winners.at(-1) ?? null)));
-  }
   const parts = tree.flatMap((nodes, step) =>
     nodes.map((node, place) => {
       const [x, y, wins] = [left(step), ROW * place + 2, winners[step] === place];
@@ -32,18 +28,18 @@ export function beamTree(tree, chosen) {
           "fill-opacity": wins ? 0.2 : 1,
         }),
         node.fate === "finished" && s("rect", { ...box, class: "ring" }),
-        s("text", { x: x + 8, y: y + 16, "font-weight": wins ? 600 : 400 }, bare(node.text)),
+        s("text", { x: x + 8, y: y + 16, "font-weight": wins ? 600 : 400 }, labels[step][place]),
         s("text", { class: "soft", x: x + 8, y: y + 30 }, fixed(node.logprob, 2)),
       );
     }),
   );
   const rows = tree.flatMap((nodes, step) =>
-    nodes.map((node, place) => [step, place, node.parent, node.text, node.logprob, node.fate]),
+    nodes.map((node, place) => [step, place, node.parent, labelOf(node), node.logprob, node.fate]),
   );
   return figure({
     title: "The beam",
     about:
-      "Each candidate shows its path's log-probability. Dashed ones were dropped and ringed ones finished. The best finished path per token wins.",
+      "Each column is a step, and each candidate shows its path's total log-probability. Dashed ones were dropped, ringed ones finished, and the winner is in bold.",
     drawing: svg(left(tree.length), ROW * Math.max(...tree.map((nodes) => nodes.length)), "The beam", parts),
     table: [["step", "place", "parent", "token", "logprob", "fate"], ...rows],
   });

@@ -1,6 +1,6 @@
 // Hidden states as colour. Cells of one shade share a path, since there can be tens of thousands.
 
-import { range, s, svg, textWidths } from "../core/dom.js";
+import { range, s, shortened, svg, textWidths } from "../core/dom.js";
 import { figure, legend, matrixTable } from "./figure.js";
 
 const SHADES = 12;
@@ -44,13 +44,13 @@ export function strip(matrix, scale, label, onpick) {
 }
 
 export function stateMap({ title, about, rows, values, width }) {
-  const left = Math.max(...textWidths(rows)) + 10;
+  const left = Math.max(...textWidths(shortened(rows))) + 10;
   const [units, scale] = [values[0].length, scaleOf(values)];
   const drawing = svg(
     width,
     18 * rows.length + 26,
     title,
-    rows.map((label, i) => s("text", { x: left - 8, y: 18 * i + 13, "text-anchor": "end" }, label)),
+    shortened(rows).map((label, i) => s("text", { x: left - 8, y: 18 * i + 13, "text-anchor": "end" }, label)),
     cells(values, scale, { transform: `translate(${left} 0) scale(${(width - left) / units} 18)` }),
     legend(left, 18 * rows.length + 12, -scale, scale),
   );

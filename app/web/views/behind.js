@@ -17,7 +17,7 @@ function alone(sentence, word) {
   if (turn === undefined) return "The network alone would have written the same here.";
   if (examples.tokens[turn].alone === "</s>") return "The network alone would have ended the sentence here.";
   const pieces = [...written.slice(word.members[0], turn).map(({ text }) => text), examples.tokens[turn].alone];
-  return `The network alone would have written “${spelt(pieces)}” here.`;
+  return `The network alone would have written “${spelt(pieces, sentence)}” here.`;
 }
 
 /** Each pair with its share of the word's probability, as a mean over the word's pieces. */
@@ -65,16 +65,37 @@ function wrap(line, { members }, attributes) {
   return whole;
 }
 
-/** Make each word of `output` one to point at, and begin with the first that a pair changed in the chosen sentence. */
-export function explainWords(output, { sentences, translation }, chosen, languages) {
+/**
+ * Make each word of `output` one to point at. Returns a function that turns to a sentence, by its place,
+ * and begins with the first word that a pair changed in it.
+ */
+export function explainWords(output, sentences, languages) {
   const isShaped = sentences.some(({ examples }) => examples?.pairs.length);
-  element("behind").hidden = element("swayed-key").hidden = !isShaped;
-  if (!isShaped) return;
-  element("behind").replaceChildren(note("No pair shaped this sentence. Point at a word to see the pairs behind it."));
   const points = new Map();
   const lines = [...output.children];
+
+  function point(target) {
+    const word = target?.closest(".pick");
+    if (!word || word.classList.contains("pointed")) return;
+    output.querySelector(".pointed")?.classList.remove("pointed");
+    word.classList.add("pointed");
+    points.get(word)();
+  }
+
+  function turnTo(place) {
+    element("behind").hidden = element("swayed-key").hidden = !isShaped;
+    if (!isShaped || lines[place].querySelector(".pointed")) return;
+    output.querySelector(".pointed")?.classList.remove("pointed");
+    element("behind").replaceChildren(
+      note("No pair shaped this sentence. Point at a word to see the pairs behind it."),
+    );
+    if (sentences[place].examples.pairs.length)
+      point(lines[place].querySelector(".swayed") ?? lines[place].querySelector(".pick"));
+  }
+
+  if (!isShaped) return turnTo;
   sentences.forEach((sentence, place) =>
-    wordsOf(sentence.target_tokens, translation).forEach((word, index) => {
+    wordsOf(sentence.target_tokens, sentence.translation).forEach((word, index) => {
       const whole = wrap(lines[place], word, {
         class: turningPoint(sentence, word) === undefined ? "pick" : "pick swayed",
         role: "button",
@@ -84,16 +105,7 @@ export function explainWords(output, { sentences, translation }, chosen, languag
       if (whole) points.set(whole, () => describe(sentence, word, languages));
     }),
   );
-
-  function point(target) {
-    const word = target?.closest(".pick");
-    if (!word || word.classList.contains("pointed")) return;
-    output.querySelector(".pointed")?.classList.remove("pointed");
-    word.classList.add("pointed");
-    points.get(word)();
-  }
   for (const type of ["pointerover", "focusin"]) output.addEventListener(type, ({ target }) => point(target));
   roving(output);
-  if (sentences[chosen].examples.pairs.length)
-    point(lines[chosen].querySelector(".swayed") ?? lines[chosen].querySelector(".pick"));
+  return turnTo;
 }

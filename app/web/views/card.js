@@ -2,7 +2,12 @@
 
 import { h } from "../core/dom.js";
 
-const inline = (text) => text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+// A link is shown as its words alone, as it points into a repository that is not served.
+const inline = (text) =>
+  text
+    .replace(/\[([^\]]+)\]\([^)]+\)/g, "$1")
+    .split("`")
+    .map((part, index) => (index % 2 ? h("code", null, part) : part));
 
 function block(text) {
   const lines = text.split("\n");
@@ -18,7 +23,7 @@ function block(text) {
     );
   if (!text.startsWith("|")) return h("p", null, inline(text));
   const rows = lines.filter((line) => !/^[|:\- ]+$/.test(line)).map((line) => line.split("|").slice(1, -1));
-  return h(
+  const table = h(
     "table",
     { class: "ruled" },
     rows.map((cells, row) =>
@@ -29,6 +34,7 @@ function block(text) {
       ),
     ),
   );
+  return h("div", { class: "scroll" }, table);
 }
 
 export const modelCard = (markdown) =>

@@ -1,10 +1,13 @@
-import { get, modelPath } from "../core/api.js";
-import { select } from "../core/controls.js";
+import { button, select } from "../core/controls.js";
 import { card, columns, empty, h, note, range, room, stack } from "../core/dom.js";
-import { state, update } from "../core/state.js";
+import { detailOf, whyMissing } from "../core/models.js";
+import { panel } from "../core/panels.js";
+import { NEW_SENTENCE, state, update } from "../core/state.js";
 import { translationLine } from "../core/tokens.js";
+import { answer, influenceOf, sentenceOf } from "../core/traces.js";
 import { lineChart } from "../figures/chart.js";
-import { influenceMap, influenceOf } from "./influence.js";
+import { influenceMap } from "./influence.js";
+import { byLength } from "./lengths.js";
 
 const COUNTERPARTS = {
   rnnsearch: "rnnencdec",
@@ -16,93 +19,129 @@ const COUNTERPARTS = {
 const NOBODY = "-";
 const ACTS = ["without attention", "with attention", "with nothing but attention"];
 
-const actOf = ({ attention, config }) => (config.architecture.heads ? 2 : Number(attention));
-const twinsOf = ({ name }) => [`${name}-fixed`, name.replace(/-fixed$/, ""), COUNTERPARTS[name]];
-const firstOf = (names, models) => names.map((name) => models.find((each) => each.name === name)).find(Boolean);
+const actOf = ({ attention, family }) => (family === "transformer" ? 2 : Number(attention));
+const twinOf = (name, among) =>
+  [`${name}-fixed`, name.replace(/-fixed$/, ""), COUNTERPARTS[name]].find((each) => among.includes(each));
 
-function byLength(all) {
-  const isScored = ({ evaluation }) => Object.values(evaluation).some((report) => report.by_length);
-  const details = all.filter(isScored);
-  const unscored = all
-    .filter((each) => !isScored(each))
-    .map(({ name }) => name)
-    .join(" and ");
-  const advice = `There are no saved scores for ${unscored}. Run vitrail evaluate --save.`;
-  if (details.length < 2) return empty(advice);
-  const corpora = Object.entries(details[0].evaluation)
-    .filter(([name, first]) =>
-      details.every(({ evaluation }) => evaluation[name]?.by_length && evaluation[name].test_set === first.test_set),
-    )
-    .map(([name]) => name);
-  if (!corpora.length)
-    return empty("These models have no saved scores on a common test set. Run vitrail evaluate --save with each.");
-  const corpus = corpora.includes(state.corpus) ? state.corpus : corpora[0];
-  const groupsOf = (detail) => detail.evaluation[corpus].by_length;
-  const series = details.map((each) => ({
-    name: each.name,
-    look: all.indexOf(each),
-    values: groupsOf(each).map((group) => group.bleu),
-    bands: groupsOf(each).map((group) => group.interval),
-  }));
-  const about = [
-    "With 95% intervals, on ",
-    corpora.length > 1
-      ? select("", corpora, corpora.indexOf(corpus), (place) => update({ corpus: corpora[place] }))
-      : corpus,
-    unscored && `. ${advice}`,
-  ];
-  return lineChart({
-    title: "BLEU by length",
-    about,
-    axis: "source words",
-    labels: groupsOf(details[0]).map((group) => group.words),
-    series,
-    width: room(2),
-  });
+/** Those that fail leave a gap. They say why in their own panels. */
+const each = async (promises) => (await Promise.allSettled(promises)).map(({ value }) => value);
+
+/** What a model makes of the chosen sentence. The chosen model's is the translation that is shown. */
+async function translationBy(name, context, signal) {
+  const { request, sentence, model, models } = context;
+  if (name === model.name) return sentence;
+  if (!models.some((other) => other.name === name)) throw new Error(whyMissing(name, context));
+  const { text, beam, bare, precision } = request;
+  const ask = (fields) =>
+    answer("translate", { text, model: name, beam, precision, include: ["tokens"], ...fields }, signal);
+  const served = await ask({ bare });
+  // What it would split, it is made to read whole, as the chosen model did.
+  const reply = served.sentences.length === 1 ? served : await ask({ bare: true });
+  if (!reply.sentences.length) throw new Error(`This text has no words for ${name} to read.`);
+  return sentenceOf(reply, 0, text);
 }
 
-export async function compareView({ request, sentence, model, models, signal }) {
-  const others = models.filter((each) => each !== model && String(each.languages) === String(model.languages));
-  if (!others.length)
+async function influenceIn(name, context, signal) {
+  const sentence = await translationBy(name, context, signal);
+  return influenceOf({ request: { ...context.request, model: name }, sentence }, signal);
+}
+
+async function influenceByStep(names, context, signal) {
+  const asked = names.map((name) => influenceIn(name, context, signal));
+  await Promise.any(asked).catch(({ errors }) => Promise.reject(errors[0]));
+  const series = (await each(asked)).flatMap((own, look) =>
+    own ? { name: names[look], look, values: own.source_influence } : [],
+  );
+  const labels = range(Math.max(...series.map(({ values }) => values.length))).map(String);
+  const about = "How far each prediction moves, in nats, when the whole source is blanked.";
+  return lineChart({ title: "Influence by step", about, axis: "step", labels, series, width: room(2) });
+}
+
+/** All the maps share one scale. */
+async function influenceMapOf(name, names, context, signal) {
+  const own = await influenceIn(name, context, signal);
+  const all = await each(names.map((other) => influenceIn(other, context, signal)));
+  const high = Math.max(1e-6, ...all.flatMap((other) => other?.influence.flat() ?? []));
+  return influenceMap(own, `Influence in ${name}`, { high, width: room(names.length) });
+}
+
+/** A sentence that was split to fit the model ends with no full stop, and is not the last. */
+function splitNote({ reply, place, whole, model }) {
+  const ends = ({ source_tokens: tokens }) =>
+    /[.!?]["')»”]*$/.test(
+      tokens
+        .slice(0, -1)
+        .map(({ text }) => text)
+        .join(""),
+    );
+  const isCut = (index) => reply.sentences[index] && reply.sentences[index + 1] && !ends(reply.sentences[index]);
+  return (
+    !whole.text.trim().includes("\n") &&
+    (isCut(place - 1) || isCut(place)) &&
+    h(
+      "div",
+      { class: "row" },
+      note(`This is only a part of the sentence: it was split to suit ${model.name}, which hides what length costs.`),
+      button("Read the text as one sentence", () => update({ ...NEW_SENTENCE, bare: 1, sentence: 0 })),
+    )
+  );
+}
+
+export function compareView(context) {
+  const { sentence, model, models, broken } = context;
+  const named = (name) => models.find((other) => other.name === name);
+  const sound = models
+    .filter((other) => other !== model && String(other.languages) === String(model.languages))
+    .map(({ name }) => name);
+  // One that is wanted stays in its place even if it is broken or gone, and says so there.
+  const twin = twinOf(model.name, [...sound, ...Object.keys(broken).filter((name) => name !== model.name)]);
+  const other = [state.other, twin, sound[0]].find((name) => name && name !== model.name);
+  if (!other)
     return empty(
       "No other served model translates these languages. Import one, or train one with vitrail train --twin.",
     );
-  const other = firstOf([state.other, ...twinsOf(model)], others) ?? others[0];
-  const rest = others.filter((each) => each !== other);
-  const detailOf = (each) => get(modelPath(each.name), signal);
-  const pair = await Promise.all([model, other].map(detailOf));
+  const others = [...new Set([...sound, other])];
+  const rest = sound.filter((name) => name !== other);
   // Beside a network that is all attention, the other's twin completes the story, which is then told in order.
-  const twins = actOf(pair[0]) === 2 && state.third !== NOBODY ? twinsOf(other) : [];
-  const third = firstOf([state.third, ...twins], rest);
-  const details = third ? [...pair, await detailOf(third)].sort((a, b) => actOf(a) - actOf(b)) : pair;
-  const sentences = await Promise.all(details.map((each) => influenceOf({ ...request, model: each.name }, signal)));
-  const high = Math.max(1e-6, ...sentences.flatMap((each) => each.influence.flat()));
-  const [names, thirds] = [others, rest].map((some) => some.map((each) => each.name));
+  const third = [state.third, actOf(model) === 2 && state.third !== NOBODY && twinOf(other, rest)].find((name) =>
+    rest.includes(name),
+  );
+  const rank = (name) => (named(name) ? actOf(named(name)) : ACTS.length);
+  const names = third ? [model.name, other, third].sort((a, b) => rank(a) - rank(b)) : [model.name, other];
+
   return stack(
     h(
       "div",
       { class: "row" },
-      select(`Compare ${model.name} with`, names, others.indexOf(other), (place) => update({ other: names[place] })),
+      select(`Compare ${model.name} with`, others, others.indexOf(other), (place) => update({ other: others[place] })),
       rest.length > 0 &&
-        select("and with", ["no other", ...thirds], rest.indexOf(third) + 1, (place) =>
-          update({ third: thirds[place - 1] ?? NOBODY }),
+        select("and with", ["no other", ...rest], rest.indexOf(third) + 1, (place) =>
+          update({ third: rest[place - 1] ?? NOBODY }),
         ),
+      !state.other &&
+        !twin &&
+        actOf(model) < 2 &&
+        note(`${model.name} has no twin here, so these differ in more than attention.`),
     ),
-    sentence.examples && note("These are the networks alone, with no memory and no corrections."),
-    columns(details.map((each, side) => card(`${each.name}, ${ACTS[actOf(each)]}`, translationLine(sentences[side])))),
+    splitNote(context),
+    sentence.examples &&
+      note(
+        `Only ${model.name}'s translation follows the memory and corrections. Influence is that of the networks alone.`,
+      ),
     columns(
-      lineChart({
-        title: "Influence by step",
-        about: "How far each prediction moves, in nats, when the whole source is blanked.",
-        axis: "step",
-        labels: range(Math.max(...sentences.map((each) => each.target_tokens.length))).map(String),
-        series: sentences.map((each) => ({ name: each.model, values: each.source_influence })),
-        width: room(2),
-      }),
-      byLength(details),
+      names.map((name) =>
+        panel(async (signal) => {
+          const own = await translationBy(name, context, signal);
+          return card(`${name}, ${ACTS[rank(name)]}`, translationLine(own));
+        }),
+      ),
     ),
     columns(
-      sentences.map((each) => influenceMap(each, `Influence in ${each.model}`, { high, width: room(details.length) })),
+      panel((signal) => influenceByStep(names, context, signal)),
+      panel(async (signal) =>
+        byLength(await Promise.all(names.map((name) => named(name) && detailOf(named(name), signal))), models),
+      ),
     ),
+    columns(names.filter(named).map((name) => panel((signal) => influenceMapOf(name, names, context, signal)))),
   );
 }

@@ -1,9 +1,10 @@
 // Making, listing and deleting corrections. An open editor lies outside all that is redrawn, so its text is safe.
 
-import { button, show } from "../core/controls.js";
+import { button } from "../core/controls.js";
 import { correct, correctionsFor, examplesOf, forget, toTmx } from "../core/corrections.js";
 import { element, h, note, save, stack } from "../core/dom.js";
-import { NEW_SENTENCE, update } from "../core/state.js";
+import { show } from "../core/panels.js";
+import { NEW_TRANSLATION, update } from "../core/state.js";
 
 const editors = new Map();
 let listed;
@@ -14,7 +15,7 @@ function editor(languages, source, translation, close) {
     { rows: 1, dir: "auto", lang: languages[1], "aria-label": "Your translation" },
     translation,
   );
-  const problem = h("span", { role: "status" });
+  const problem = h("span", { role: "status", class: "warning" });
   function onsubmit(event) {
     event.preventDefault();
     try {
@@ -24,7 +25,7 @@ function editor(languages, source, translation, close) {
       return;
     }
     close();
-    update(NEW_SENTENCE);
+    update(NEW_TRANSLATION);
   }
   field.addEventListener("keydown", (event) => {
     if (event.key === "Enter" && !event.shiftKey && !event.isComposing) onsubmit(event);
@@ -77,7 +78,7 @@ export function listCorrections(languages) {
 
   function remove({ source }) {
     forget(languages, source);
-    update(NEW_SENTENCE);
+    update(NEW_TRANSLATION);
   }
   const row = (pair, place) =>
     h(
@@ -98,7 +99,7 @@ export function listCorrections(languages) {
         ),
         button("Download as TMX", () => save(toTmx(languages, pairs), `corrections-${languages.join("-")}.tmx`)),
       ),
-      h("ul", { class: "pairs" }, pairs.toReversed().map(row)),
+      h("ul", { class: "pairs scroll" }, pairs.toReversed().map(row)),
     ),
   );
 }

@@ -1,11 +1,13 @@
 // Change the attention, everywhere or in chosen heads, and decode on from there.
 
-import { get, modelPath, pointsOf, trace, untouched } from "../core/api.js";
 import { select, toggle } from "../core/controls.js";
-import { card, columns, empty, h, note, range, room } from "../core/dom.js";
+import { card, columns, empty, h, note, range, room, stack } from "../core/dom.js";
 import { axesOf, chosenHeads, headSelects, kindToggle, replyLayer, weightsOf } from "../core/heads.js";
+import { detailOf, pointsOf } from "../core/models.js";
+import { panel } from "../core/panels.js";
 import { state, update } from "../core/state.js";
-import { axisLabels, translationLine } from "../core/tokens.js";
+import { axisLabels, idsOf, sameTokens, slice, translationLine } from "../core/tokens.js";
+import { traceOther, traceShown } from "../core/traces.js";
 import { heatMap } from "../figures/heatmap.js";
 
 const ROWS = { step: "At the step that writes", target: "At the step that reads", input: "For the token" };
@@ -23,17 +25,13 @@ function changeOf(op, position, length) {
   }[op];
 }
 
-export async function edit({ request, model, signal }) {
+export async function edit(context, signal) {
+  const { sentence: shown, model } = context;
   if (!model.attention) return empty(`${model.name} has no attention to change.`);
   const points = await pointsOf(model, signal);
   const heads = chosenHeads(points);
   const chosen = state.scope === "layer" && heads;
-  // With a beam, an early step could depend on a later edit, and "before" would not be comparable.
-  const greedy = { ...request, beam: 1, points: chosen ? [chosen.point.name] : [] };
-  const [before, detail] = await Promise.all([
-    untouched(greedy, signal),
-    chosen ? get(modelPath(model.name), signal) : { prefix: [] },
-  ]);
+  const detail = chosen ? await detailOf(model, signal) : { prefix: [] };
 
   const [down, across] = chosen ? axesOf(chosen.point) : ["step", "source"];
   const [isEverywhere, grows] = [state.rows === "all", across === "target"];
@@ -45,7 +43,7 @@ export async function edit({ request, model, signal }) {
     ...(chosen ? { silence: "Silence" } : heads && { blank: "Blank" }),
   };
   const op = Object.hasOwn(ops, state.op) ? state.op : Object.keys(ops)[0];
-  const labels = axisLabels(before, detail);
+  const labels = axisLabels(shown, detail);
   const step = Math.min(state.step, labels[down].length - 1);
   const keys = grows ? labels.target.slice(0, step + 1) : labels[across];
   const position = Math.min(state.position, keys.length - 1);
@@ -56,7 +54,6 @@ export async function edit({ request, model, signal }) {
     ...(chosen && chosen.head >= 0 && { head: chosen.head }),
     ...changeOf(op, position, keys.length),
   };
-  const after = await trace({ ...greedy, edits: [change] }, signal);
 
   const map = (sentence, options) =>
     heatMap({
@@ -68,7 +65,37 @@ export async function edit({ request, model, signal }) {
       ...options,
     });
   const edited = op === "blank" ? "The token's embedding was set to zero." : "Every row was edited.";
-  return [
+
+  async function outcome(own) {
+    const wanted = { points: chosen ? [chosen.point.name] : [] };
+    // The steps before the edit are held to the shown tokens, which a beam could otherwise go back on.
+    const held = hasRow && down !== "input" && step > 0 && { prefix_ids: idsOf(shown.target_tokens).slice(0, step) };
+    const [before, after, unedited] = await Promise.all([
+      traceShown(context, wanted, own),
+      traceOther(context, { ...wanted, ...held, edits: [change] }, own),
+      traceOther(context, { ...held, top: 0 }, own),
+    ]);
+    return stack(
+      beforeAndAfter(before, after),
+      !sameTokens(unedited.target_tokens, shown.target_tokens) &&
+        note(
+          `Not all of this is the edit's doing. Even without it, this search writes “${slice(unedited.translation, unedited.target_span)}”.`,
+        ),
+      columns(
+        map(before, {
+          title: "Attention before",
+          about: [chosen && `${chosen.title}. `, "Click a cell to choose its row and its token."],
+          onpick: (row, column) => update({ step: row, position: column }),
+        }),
+        map(after, {
+          title: "Attention after",
+          about: hasRow ? "The ringed row was edited; decoding went on from it." : edited,
+        }),
+      ),
+    );
+  }
+
+  return stack(
     heads &&
       h(
         "div",
@@ -90,17 +117,6 @@ export async function edit({ request, model, signal }) {
       !["flatten", "silence"].includes(op) &&
         select(chosen ? "the token" : "the source token", keys, position, (column) => update({ position: column })),
     ),
-    beforeAndAfter(before, after),
-    columns(
-      map(before, {
-        title: "Attention before",
-        about: [chosen && `${chosen.title}. `, "Click a cell to choose its row and its token."],
-        onpick: (row, column) => update({ step: row, position: column }),
-      }),
-      map(after, {
-        title: "Attention after",
-        about: hasRow ? "The ringed row was edited; decoding went on from it." : edited,
-      }),
-    ),
-  ];
+    panel(outcome),
+  );
 }

@@ -1,11 +1,13 @@
 // Every head of one kind of attention, and one of them in full.
 
-import { get, latest, modelPath, trace } from "../core/api.js";
-import { show, toggle } from "../core/controls.js";
-import { columns, h, note, range, room, stack } from "../core/dom.js";
+import { toggle } from "../core/controls.js";
+import { columns, h, range, room, stack } from "../core/dom.js";
 import { axesOf, chosenHeads, headSelects, kindToggle, weightsOf } from "../core/heads.js";
+import { detailOf } from "../core/models.js";
+import { show } from "../core/panels.js";
 import { remember, state } from "../core/state.js";
 import { axisLabels, axisWords, mergeAttention } from "../core/tokens.js";
+import { traceShown } from "../core/traces.js";
 import { headGrid } from "../figures/heads.js";
 import { heatMap } from "../figures/heatmap.js";
 
@@ -16,18 +18,18 @@ const ROWS = {
   decoder: "Each row is where the decoder looked back once it had read that word; it cannot look ahead.",
 };
 
-export async function headsView({ request, sentence, model, points, signal }) {
-  const detail = await get(modelPath(model.name), signal);
-  const traceOf = latest((names) => trace({ ...request, points: names, top: 0 }, signal));
+export function headsView(context, points) {
+  const { sentence, model } = context;
   const view = h("div");
 
-  async function draw() {
+  async function draw(signal) {
+    const detail = await detailOf(model, signal);
     const chosen = chosenHeads(points);
     const { point, layers } = chosen;
     const axes = axesOf(point);
     const [queries, keys] = axes.map((axis) => axisLabels(sentence, detail)[axis].length);
     const shown = layers.length * point.heads * queries * keys <= MOST_WEIGHTS ? layers : [point];
-    const traced = await traceOf(shown.map(({ name }) => name));
+    const traced = await traceShown(context, { points: shown.map(({ name }) => name), top: 0 }, signal);
     const [down, across] = axes.map((axis) =>
       state.unit === "pieces"
         ? axisLabels(traced, detail)[axis].map((label, index) => ({ label, members: [index] }))
@@ -42,7 +44,6 @@ export async function headsView({ request, sentence, model, points, signal }) {
         values: valuesOf(each, place - 1),
       })),
     );
-    const written = ({ target_tokens: tokens }) => String(tokens.map(({ id }) => id));
     return stack(
       h(
         "div",
@@ -51,7 +52,6 @@ export async function headsView({ request, sentence, model, points, signal }) {
         headSelects(chosen, choose),
         toggle("unit", { words: "Words", pieces: "Pieces" }, { onchange: choose }),
       ),
-      written(traced) !== written(sentence) && note(`By itself, this part is translated as “${traced.translation}”.`),
       columns(
         headGrid({
           about: [
@@ -83,6 +83,6 @@ export async function headsView({ request, sentence, model, points, signal }) {
     show(view, draw);
   }
 
-  view.append(await draw());
+  show(view, draw);
   return view;
 }

@@ -1,12 +1,6 @@
-import { post } from "../core/api.js";
 import { room } from "../core/dom.js";
 import { labelsOf } from "../core/tokens.js";
 import { heatMap } from "../figures/heatmap.js";
-
-/** Influence is the network's alone: its route takes no memory and no examples. */
-export async function influenceOf({ text, model, beam, precision, target }, signal) {
-  return { ...(await post("influence", { text, model, beam, precision, target }, signal)), text };
-}
 
 export function attentionMap(sentence, options) {
   const { source, target } = labelsOf(sentence);

@@ -121,7 +121,10 @@ const OPERATIONS = {
   ...TRANSFORMER_OPERATIONS,
 };
 
-/** `given` holds the point, the number's place, and `now` and `before`, which look up other points. */
+/**
+ * `given` holds the point, the number's place, and `now` and `before`, which look up other points.
+ * If it has `goOn`, that adds lines after the result.
+ */
 export async function operands(given, signal) {
   const sheet = new Sheet(given.model, signal);
   const { point } = given;
@@ -129,6 +132,7 @@ export async function operands(given, signal) {
   if (point.name === "decoder.readout" && sheet.shape.scaled_readout)
     result /= sheet.write("sqrt(size)", Math.sqrt(point.size));
   sheet.write(point.formula, result, "result");
+  await given.goOn?.(sheet, result);
   const lines = sheet.lines.map(([what, value, kind]) =>
     h("tr", { class: kind, "data-value": value }, h("td", null, what), h("td", { class: "number" }, fixed(value, 4))),
   );

@@ -1,5 +1,5 @@
-import { get, modelPath } from "../core/api.js";
 import { fixed, range, sum } from "../core/dom.js";
+import { weightRows } from "../core/models.js";
 
 const LARGEST_TERMS = 3;
 
@@ -16,17 +16,18 @@ export class Sheet {
     return value;
   }
 
-  async weights(tensor, from = 0, count = 1) {
-    return (await get(`${modelPath(this.model.name)}/weights/${tensor}?rows=${from}:${from + count}`, this.signal))
-      .values;
+  weights(tensor, from = 0, count = 1) {
+    return weightRows(this.model, tensor, from, count, this.signal);
   }
 
   products(what, left, right, name = (index) => `unit ${index}`) {
     const terms = left.map((value, index) => value * right[index]);
-    const total = this.write(`${what}, ${terms.length} products; the largest:`, sum(terms));
+    const total = this.write(`${what}, the sum of ${terms.length} products`, sum(terms));
     const largest = range(terms.length).sort((a, b) => Math.abs(terms[b]) - Math.abs(terms[a]));
     for (const i of largest.slice(0, LARGEST_TERMS))
       this.write(`${name(i)}: ${fixed(left[i])} × ${fixed(right[i])}`, terms[i], "term");
+    const rest = largest.slice(LARGEST_TERMS);
+    if (rest.length) this.write(`and ${rest.length} smaller`, sum(rest.map((i) => terms[i])), "term");
     return total;
   }
 

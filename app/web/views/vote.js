@@ -1,8 +1,8 @@
 // What a memory does at one step: its nearest moments vote, and the vote is mixed with the network's probabilities.
 
-import { trace } from "../core/api.js";
 import { columns, fixed, h, note, percent, range, sum } from "../core/dom.js";
 import { spelt } from "../core/tokens.js";
+import { traceShown } from "../core/traces.js";
 import { frame } from "./points.js";
 
 const [SHOWN, ABSTAINS] = [5, 0];
@@ -10,8 +10,8 @@ const NAMED = 100; // a trace gives a token's text only if it is a candidate, so
 const POINTS = ["output.logits", "memory.cosines", "memory.tokens", "memory.shares", "memory.weight"];
 
 /** With a memory, a trace's candidates are the mixture's. The network's own best are found from its logits. */
-export async function voteAt(request, step, signal) {
-  const traced = await trace({ ...request, points: POINTS, steps: `${step}:${step + 1}`, top: NAMED }, signal);
+export async function voteAt(shown, step, signal) {
+  const traced = await traceShown(shown, { points: POINTS, steps: `${step}:${step + 1}`, top: NAMED }, signal);
   const [logits, cosines, tokens, shares, [weight]] = POINTS.map((name) => traced.tensors[name][0]);
   const scores = logits.map((logit) => logit ?? -Infinity);
   const best = scores.reduce((a, b) => Math.max(a, b));
@@ -38,11 +38,11 @@ function table(titles, rows, format) {
   );
 }
 
-export function voteCards({ neighbours, weight, mixed, own }, points, { exact }) {
+export function voteCards({ neighbours, weight, mixed, own }, points, sentence) {
   const named = (name) => points.find((point) => point.name === `memory.${name}`);
   const label = (id) => {
     const token = mixed.find((each) => each.id === id);
-    return id === ABSTAINS ? "(abstains)" : token ? spelt([token.text]) : `(token ${id})`;
+    return id === ABSTAINS ? "(abstains)" : token ? spelt([token.text], sentence) : `(token ${id})`;
   };
   const voteFor = (id) => sum(neighbours.filter((each) => each.id === id).map(({ share }) => share));
   const votes = neighbours.map(({ id, cosine, share }) => [label(id), cosine, share]);
@@ -51,7 +51,8 @@ export function voteCards({ neighbours, weight, mixed, own }, points, { exact })
     .map(({ id, logprob }, place) => [label(id), Math.exp(own[place].logprob), voteFor(id), Math.exp(logprob)]);
   return [
     h("h2", null, "Consult the memory"),
-    exact && note("This is an exact match. Its translation is forced whatever the vote, and only its own pair votes."),
+    sentence.examples.exact &&
+      note("This is an exact match. Its translation is forced whatever the vote, and only its own pair votes."),
     columns(
       frame(
         named("shares"),
