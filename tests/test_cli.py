@@ -11,7 +11,7 @@ from tests.support import vitrail
 from tools.server import VITRAIL
 from vitrail.model.training.walkthrough import walk_through
 
-COMMANDS = ["serve", "translate", "trace", "walkthrough", "lab", "align", "train", "evaluate"]
+COMMANDS = ["serve", "translate", "trace", "walkthrough", "lab", "notebooks", "align", "train", "evaluate"]
 
 
 @pytest.mark.parametrize("command", [[], *([command] for command in COMMANDS)])
@@ -120,7 +120,7 @@ def test_the_walkthrough_is_a_real_training_step(attention):
         clear = abs(gradient) > 1e-5
         np.testing.assert_allclose((before - after)[clear], 0.01 * np.sign(gradient[clear]), atol=1e-4)
 
-    printed = vitrail("walkthrough", *["--plain"] * (not attention)).stdout
+    printed = vitrail("walkthrough", "--full", *["--plain"] * (not attention)).stdout
     assert ("attention.weights" in printed) == attention
     assert f"= {walk.loss:.3f}" in printed
     assert "..." not in printed

@@ -45,6 +45,8 @@ def test_the_wheel_runs_beside_a_users_own_app_and_model(french, tmp_path):
         subprocess.check_output([command, "translate", "I am cold."], cwd=home, env=os.environ | variables, text=True)
         == french("I am cold.") + "\n"
     )
+    subprocess.run([command, "notebooks", "--out", "class"], cwd=home, env=os.environ | variables, check=True)
+    assert len(list(home.glob("class/**/*.ipynb"))) == 6
     with serving(command=(command,), variables=variables, folder=home) as server:
         assert len(server.client.get("/models").json()["models"]) == 8
         assert server.client.get("/trace", params={"text": "Go.", "model": "tutorial-attention@10"}).is_success

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from vitrail.app.cli import align, evaluate, importing, lab, serve, trace, train, translate, walkthrough
+from vitrail.app.cli import align, evaluate, importing, lab, notebooks, serve, trace, train, translate, walkthrough
 from vitrail.model.errors import VitrailError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     trace.trace,
     walkthrough.walkthrough,
     lab.lab,
+    notebooks.notebooks,
     align.align,
     train.train,
     evaluate.evaluate,
