@@ -13,6 +13,7 @@ from vitrail.model import Translator
 from vitrail.model.memory import memory
 from vitrail.model.pipeline import translator as translator_module
 from vitrail.model.store.folder import SHIPPED, folders_in
+from vitrail.model.teaching.corpus import held_out_sentences
 from vitrail.model.text import normalise
 
 TEXT = "He has a red car."
@@ -225,6 +226,25 @@ def test_int8_costs_little_bleu(translator):
 def test_every_shipped_model_translates(name):
     text, word = (TEXT, "voiture rouge") if name.startswith("lab") else ("Are you ready?", "prêt")
     assert word in Translator.load(name).translate(text).translation.replace("pret", "prêt")
+
+
+def test_the_labs_attention_goes_from_a_blur_to_an_alignment_that_crosses_over():
+    before, after = (
+        Translator.load(model).trace(TEXT, target="Il a une voiture rouge.")["attention.weights"][:5]
+        for model in ("lab@0", "lab")
+    )
+    assert before.max() < 0.2
+    assert after[range(5), [0, 1, 2, 4, 3]].min() > 0.9
+
+
+def test_the_labs_fixed_vector_fails_as_sentences_grow():
+    def right(model, words):
+        sentences = held_out_sentences([words] * 20)
+        results = Translator.load(model).translate_batch([each.pair[0] for each in sentences])
+        return sum(str(ours).split()[:-1] == [*each.french] for ours, each in zip(results, sentences, strict=True))
+
+    assert min(right("lab", 6), right("lab", 35), right("lab-fixed", 6)) >= 18
+    assert right("lab-fixed", 35) == 0
 
 
 @pytest.mark.parametrize("beam", [1, 3])

@@ -21,24 +21,17 @@ COLOURS = (
 
 
 @contextmanager
-def canvas(path: Path, width: float, height: float) -> Iterator[Figure]:
-    """An empty figure of this size in inches, which is saved when the block ends."""
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "vitrail", "text.parse_math": False}):
-        page = Figure(figsize=(width, height), layout="constrained")
-        yield page
-        page.savefig(path, dpi=160, metadata={"Date": None} if path.suffix == ".svg" else None)
-
-
-@contextmanager
 def figure(path: Path, panels: int = 1) -> Iterator[list[Axes]]:
-    with canvas(path, 1.5 + 4.2 * panels, 3.6) as page:
-        axes = [page.add_subplot(1, panels, place + 1) for place in range(panels)]
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "vitrail", "text.parse_math": False}):
+        canvas = Figure(figsize=(1.5 + 4.2 * panels, 3.6), layout="constrained")
+        axes = [canvas.add_subplot(1, panels, place + 1) for place in range(panels)]
         yield axes
         for panel in axes:
             panel.spines[["top", "right"]].set_visible(False)
             panel.grid(axis="y", alpha=0.25)
             panel.set_ylim(bottom=0)
             panel.legend(frameon=False)
+        canvas.savefig(path, dpi=160, metadata={"Date": None} if path.suffix == ".svg" else None)
 
 
 def draw_by_length(panel: Axes, reports: Sequence[Json]) -> None:

@@ -6,8 +6,7 @@ from tempfile import TemporaryDirectory
 
 from matplotlib.ticker import MaxNLocator
 
-from vitrail.model.evaluation.plots import COLOURS, canvas, draw_by_length, figure
-from vitrail.model.network.points import ATTENTION
+from vitrail.model.evaluation.plots import COLOURS, draw_by_length, figure
 from vitrail.model.pipeline.translator import Translator
 from vitrail.model.store.folder import Folder, Json
 from vitrail.model.teaching.corpus import FIRST_SAMPLE_IN_FRENCH, SAMPLES
@@ -29,20 +28,10 @@ def draw_figures(folders: Sequence[Folder], reports: Sequence[Json]) -> dict[str
 
 def _draw_attention(path: Path, folder: Folder) -> None:
     """Every epoch is made to write the right French, so that only the attention changes."""
-    *earlier, last = folder.history()
-    shown = {f"{folder.path}@{each['epoch']}": each for each in earlier if each["epoch"] in _EARLY_EPOCHS}
-    shown[str(folder.path)] = last
-    with canvas(path, 1.4 + 2.3 * len(shown), 3.3) as page:
-        panels = page.subplots(1, len(shown), sharey=True)
-        for panel, (model, record) in zip(panels, shown.items(), strict=True):
-            trace = Translator.load(model).trace(SAMPLES[0], target=FIRST_SAMPLE_IN_FRENCH, points=[ATTENTION])
-            [sentence] = trace.sentences or []
-            source, target = ([t.text for t in tokens] for tokens in (sentence.source_tokens, sentence.target_tokens))
-            image = panel.imshow(trace[ATTENTION], cmap="Blues", vmin=0, vmax=1)
-            panel.set_xticks(range(len(source)), source, rotation=90)
-            panel.set_yticks(range(len(target)), target)
-            panel.set_title(f"Epoch {record['epoch']}")
-        page.colorbar(image, ax=panels, shrink=0.7, label="Attention")
+    early = [f"{folder.path}@{each['epoch']}" for each in folder.history()[:-1] if each["epoch"] in _EARLY_EPOCHS]
+    translators = map(Translator.load, [*early, str(folder.path)])
+    first, *later = (each.trace(SAMPLES[0], target=FIRST_SAMPLE_IN_FRENCH, points=[]) for each in translators)
+    first.save(path, *later)
 
 
 def _draw_learning(path: Path, folders: Sequence[Folder]) -> None:

@@ -68,7 +68,7 @@ class Lab:
         self.out, main = out, Folder(out / MODEL)
         if os.path.lexists(out) and not out.is_dir():
             raise InputError(f"{out} is not a folder: choose another --out.")
-        self.is_resumed = any((each.path / STATE).exists() for each in (main, draft_of(main)))
+        self.is_resumed = any(map(_holds_a_lab_run, (main, draft_of(main))))
         self._check_vacant(models=not self.is_resumed)
         settings = SETTINGS | {"seed": seed} | ({} if epochs is None else {"epochs": epochs})
         self._training = Training(main.path, settings, resume=self.is_resumed)
@@ -106,6 +106,11 @@ class Lab:
                 f"The lab replaces nothing, and {self.out} already has {', '.join(taken)}: "
                 "make room, or choose another --out."
             )
+
+
+def _holds_a_lab_run(folder: Folder) -> bool:
+    """`vitrail train` also leaves a state, and that run is not the lab's to go on with."""
+    return (folder.path / STATE).exists() and folder.training_state()[1]["recipe"]["samples"] == SAMPLES
 
 
 def _pairs(sentences: list[Phrase]) -> list[tuple[str, str]]:
