@@ -47,6 +47,8 @@ function open(saved) {
   element("text").textContent = text;
   element("output").append(output);
   element("remarks").append(...remarks(sentences));
+  element("left-out").hidden = !saved.left_out.length;
+  element("left-out").append(saved.left_out.join(", "));
   element("pager").hidden = sentences.length < 2;
   answerWith(answersOf(saved));
   remember({ view: model.attention ? "translate" : "step" });

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import html
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -22,7 +23,8 @@ from vitrail.model.store.blueprint import Blueprint
 
 _PARTS = 1000  # numbers are kept to the three decimals that the page shows
 _LARGEST = 2**30  # in those parts; it stands for infinity
-_MOST_NUMBERS = 4_000_000  # beyond this, the largest points are left out
+_SENTENCE_BYTES, _MOST_BYTES = 2_600_000, 12_000_000  # of packed numbers: for each sentence, and for all
+_OF_DIAGRAMS = ("place", "residual", "softmax")  # operations
 _UNDRAWN = ("tensors", "examples", "tree", "alternatives", "diagnosis")
 
 
@@ -39,10 +41,13 @@ def trace_html(reply: Mapping[str, Any], text: str, blueprint: Blueprint) -> str
     if not (sentences := reply.get("sentences")):
         raise InputError("This translation has no sentences that the network read, so there is no trace to draw.")
     config, points = blueprint.config, blueprint.design.points
-    tensors = _within_limit([_whole_tensors(sentence, points) for sentence in sentences])
+    whole = [_whole_tensors(sentence, points) for sentence in sentences]
+    left_out = _too_large(whole, points)
+    tensors = [{name: tensor for name, tensor in own.items() if _in_any_layer(name) not in left_out} for own in whole]
     described = {
         **reply,
         "text": text,
+        "left_out": left_out,
         "points": list(points.values()),
         "model": {
             "name": reply["model"],
@@ -74,7 +79,9 @@ def in_frame(page: str) -> str:
 
 
 def _whole_tensors(sentence: Mapping[str, Any], points: Mapping[str, Point]) -> dict[str, Array]:
-    """A tensor that was cut to some `steps` does not say which, so it cannot be drawn."""
+    """A tensor that was cut to some `steps` does not say which, so it cannot be drawn. Nor can a pooled one."""
+    if "source_words" in sentence:
+        return {}
     steps = len(sentence["target_tokens"])
     return {
         name: tensor
@@ -83,11 +90,28 @@ def _whole_tensors(sentence: Mapping[str, Any], points: Mapping[str, Point]) -> 
     }
 
 
-def _within_limit(tensors: Sequence[dict[str, Array]]) -> list[dict[str, Array]]:
-    sizes = {name: sum(own[name].size for own in tensors if name in own) for own in tensors for name in own}
-    while sum(sizes.values()) > _MOST_NUMBERS:
-        del sizes[max(sizes, key=sizes.__getitem__)]
-    return [{name: tensor for name, tensor in own.items() if name in sizes} for own in tensors]
+def _in_any_layer(name: str) -> str:
+    return re.sub(r"\.\d+\.", ".*.", name)
+
+
+def _too_large(tensors: Sequence[dict[str, Array]], points: Mapping[str, Point]) -> list[str]:
+    """The points to leave out, in all layers alike: the largest first, and those that a diagram draws last."""
+    groups: dict[str, list[Array]] = {}
+    for own in tensors:
+        for name, tensor in own.items():
+            groups.setdefault(_in_any_layer(name), []).append(tensor)
+    sizes = {name: len(_packed(_as_planes(group))) for name, group in groups.items()}
+    drawn = {
+        _in_any_layer(name)
+        for name, point in points.items()
+        if point.default or point.operation in _OF_DIAGRAMS or name.endswith(("self_attention.values", ".context"))
+    }
+    excess, left_out = sum(sizes.values()) - min(_SENTENCE_BYTES * len(tensors), _MOST_BYTES), []
+    for name in sorted(sizes, key=lambda name: (name in drawn, -sizes[name])):
+        if excess > 0:
+            excess -= sizes[name]
+            left_out.append(name)
+    return left_out
 
 
 def _as_planes(tensors: Sequence[Array]) -> bytes:

@@ -30,7 +30,7 @@ const PHASES = [
 ];
 const ENCODER = /^encoder\.|initial_state/;
 
-const INCOMPLETE = 'This trace lacks the values that the diagram draws. Ask for every point, with points=["*"].';
+const INCOMPLETE = "This trace lacks the values that the diagram draws: they were not asked for, or were too many.";
 
 const namesOf = (points) => [...new Set(points.map(({ name }) => name))];
 
