@@ -1,6 +1,7 @@
 """The served models, by name. The disk is the truth: a folder that appears or changes is used at once."""
 
 import os
+import re
 import threading
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from vitrail.model.store.config import ModelConfig
 from vitrail.model.store.folder import SHIPPED, Folder, folders_in, split_epoch
 
 _MOST_LOADED = 8
+_SUITED = re.compile(r"These suit it:\n\n((?:- .+\n?)+)")
 
 Stamp = tuple[object, ...]
 
@@ -28,7 +30,7 @@ class Entry:
     shapes: dict[str, list[int]]
     prefix: list[str]  # the tokens that the network reads before every source
     vocabulary: int  # of the source
-    samples: list[str]  # the sentences that training tried it on
+    samples: list[str]  # sentences to try it on
 
 
 class Catalogue:
@@ -117,8 +119,10 @@ class Catalogue:
 
 
 def _samples(folder: Folder) -> list[str]:
-    """A history that is missing or damaged takes nothing else with it."""
+    """Those that its card recommends, or else those of its training. A damaged file takes nothing else with it."""
     try:
+        if listed := _SUITED.search(folder.card()):
+            return [line.removeprefix("- ") for line in listed[1].splitlines()]
         return [str(sample["source"]) for sample in folder.history()[-1]["samples"]]
     except (ModelError, LookupError, TypeError):
         return []

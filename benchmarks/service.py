@@ -120,11 +120,15 @@ def soak(inputs: Inputs, _: int) -> None:
 def page(_: Inputs, runs: int) -> None:
     """From the request to the frame after the one that paints the heat map."""
     script = """text => new Promise(resolve => {
-        const observer = new MutationObserver(() => requestAnimationFrame(() => setTimeout(() => {
+        const heatMap = () => document.querySelector("[data-figure=attention]"), before = heatMap();
+        const observer = new MutationObserver(() => {
+            if (!heatMap() || heatMap() === before) return;
             observer.disconnect();
-            resolve(performance.now() - performance.getEntriesByType("resource").at(-1).startTime);
-        })));
-        observer.observe(document.querySelector("#view"), {childList: true});
+            const [request] = performance.getEntriesByType("resource");
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - request.startTime)));
+        });
+        observer.observe(document.querySelector("#view"), {childList: true, subtree: true});
+        performance.clearResourceTimings();
         location.hash = new URLSearchParams({text});
     })"""
     with serving() as server, sync_playwright() as playwright:

@@ -38,14 +38,21 @@ export const shortened = (labels, longest = 24) =>
 
 export const range = (length) => Array.from({ length }, (_, index) => index);
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
-export const fixed = (value, digits = 3) => value.toFixed(digits).replace("-", "−");
+export const fixed = (value, digits = 3) =>
+  value
+    .toFixed(digits)
+    .replace(/^-(?=[0.]*$)/, "")
+    .replace("-", "−");
 export const percent = (share) => `${(100 * share).toFixed(share < 0.1 ? 1 : 0)}%`;
 
 /** As `percent`, but what would read as 0.0% is given as odds. */
-export const chance = (share) =>
-  share >= 0.001 || !share
-    ? percent(share)
-    : `1 in ${(1 / share).toLocaleString("en", { notation: "compact", compactDisplay: "long", maximumSignificantDigits: 2 })}`;
+export function chance(share) {
+  if (share >= 0.001 || !share) return percent(share);
+  const odds = 1 / share;
+  if (odds >= 1e15) return `1 in 10^${Math.round(Math.log10(odds))}`;
+  const notation = odds < 1e6 ? "standard" : "compact";
+  return `1 in ${odds.toLocaleString("en", { notation, compactDisplay: "long", maximumSignificantDigits: 2 })}`;
+}
 
 const ruler = document.createElement("canvas").getContext("2d");
 const typefaces = getComputedStyle(document.documentElement);

@@ -10,7 +10,8 @@ export function switchTheme() {
 
 /** As `switchTheme` on a click, and kept for the next visit. A saved trace may have no storage to keep it in. */
 export function keepTheme(button) {
-  dataset.theme = localStorage.getItem(KEY) ?? "";
+  const linked = new URLSearchParams(location.hash.slice(1)).get("theme"); // older links have one
+  dataset.theme = localStorage.getItem(KEY) ?? linked ?? "";
   button.addEventListener("click", () => {
     switchTheme();
     localStorage.setItem(KEY, dataset.theme);

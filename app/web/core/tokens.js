@@ -4,9 +4,14 @@ const PLACEHOLDER = /^[\ue000-\ue007]$/;
 const START = { text: "<s>", span: null };
 export const UNKNOWN = "<unk>";
 
-// A French elision, such as “l'”, is a word by itself. Any other apostrophe, a hyphen or a number's mark lies inside one.
-const WORD =
-  /(?:[cdjlmnst]|\p{L}*qu)['’](?=\p{L})|\p{Sc}?[\p{L}\p{N}\p{M}]+(?:(?:['’‑-]|(?<=\d)[.,:\u00a0\u202f](?=\d))[\p{L}\p{N}\p{M}]+)*%?/giu;
+const ELISION = /(?:[cdjlmnst]|\p{L}*qu)['’](?=\p{L})/u; // French “l'” is a word by itself, unlike English “don'”
+const INITIALS = /(?:\p{L}\.){2,}/u;
+const LETTERS = /[\p{L}\p{N}\p{M}]+/u;
+const JOINT = /['’‑-]|(?<=\d)[.,:](?=\d)|(?<=\b\d{1,3})\p{Zs}(?=\d{3}\b)/u;
+const WORD = new RegExp(
+  `${ELISION.source}|${INITIALS.source}|\\p{Sc}?${LETTERS.source}(?:(?:${JOINT.source})${LETTERS.source})*%?`,
+  "giu",
+);
 
 /** Spans count code points, where JavaScript's own indexes count UTF-16 units. */
 export const slice = (text, span) =>
@@ -29,6 +34,27 @@ function revealed(piece, { source_tokens: tokens, text }) {
   const span = tokens.find((token) => token.text === piece)?.span;
   return span ? slice(text, span) : "[placeholder]";
 }
+
+/** A result with the user's words for any placeholder in its texts. Given only ids, the service cannot know them. */
+export function withPlaceholdersFilled(result) {
+  const parts = (text) => [...text].map((character) => revealed(character, result));
+  const filled = (own) => own && { ...own, translation: parts(own.translation).join("") };
+  const pieces = parts(result.translation);
+  const moved = (span) => span?.map((place) => [...pieces.slice(0, place).join("")].length);
+  return {
+    ...filled(result),
+    target_span: moved(result.target_span),
+    target_tokens: result.target_tokens.map((token) => ({ ...token, span: moved(token.span) })),
+    alternatives: result.alternatives?.map(filled),
+    diagnosis: filled(result.diagnosis),
+  };
+}
+
+/** The other way: a translation of the user's, with a placeholder for whatever the source has one for. */
+export const withPlaceholders = (translation, { source_tokens: tokens, text }) =>
+  tokens
+    .filter((token) => PLACEHOLDER.test(token.text) && hasText(token))
+    .reduce((done, token) => done.replace(slice(text, token.span), token.text), translation);
 
 /** Pieces that have no place in any text, such as those that were not chosen. */
 export const spelt = (pieces, sentence) =>
@@ -96,7 +122,7 @@ export function wordsOf(tokens, text) {
       .at(-1)
       ?.map((member) => tokens[member])
       .findLast(hasText)?.span[1];
-    const word = hasText(token) && wordAt(token.span[0]);
+    const word = token.span && wordAt(token.span[0]);
     const joins = (before?.text === "▁" && token.span) || (word && word === wordAt(end - 1));
     if (joins || shareSpan(token, before)) words.at(-1).push(index);
     else words.push([index]);

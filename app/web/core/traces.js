@@ -6,7 +6,7 @@
 import { keeping } from "./answers.js";
 import { post } from "./api.js";
 import { versionOf } from "./models.js";
-import { idsOf, sameTokens } from "./tokens.js";
+import { idsOf, sameTokens, withPlaceholders, withPlaceholdersFilled } from "./tokens.js";
 
 export const END = 2;
 const [translations, traces] = [keeping(4), keeping(40)];
@@ -32,7 +32,7 @@ export const forcing = (sentence) => ({
 /** A result for the source of `shown`, with the user's own words for its tokens. */
 function inWordsOf(shown, result, isForced) {
   const { text, source_span, source_tokens, translation, target_span, target_tokens: written } = shown;
-  const read = { ...result, text, source_span, source_tokens };
+  const read = withPlaceholdersFilled({ ...result, text, source_span, source_tokens });
   if (!isForced && !sameTokens(result.target_tokens, written)) return read;
   const target_tokens = result.target_tokens.map((token, step) =>
     token.id === written[step].id ? { ...token, span: written[step].span } : { ...token, ...written[step] },
@@ -60,6 +60,7 @@ export async function traceOther({ request, sentence }, options, signal) {
   const { source_ids } = forcing(sentence);
   const isSteered = options.target || options.prefix_ids || options.edits;
   const body = { ...request, source_ids, ...(!isSteered && { prefix: "" }), ...options };
+  if (body.target) body.target = withPlaceholders(body.target, sentence);
   return inWordsOf(sentence, await trace(body, signal), false);
 }
 

@@ -43,10 +43,14 @@ function samples({ name, samples: texts, vocabulary, longest_source: longest }, 
     "div",
     { class: "samples" },
     note(
-      `${name} knows only ${vocabulary.toLocaleString("en")} tokens, and reads at most ${longest} at a time. These suit it:`,
+      `${name} knows only ${vocabulary.toLocaleString("en")} tokens, and reads at most ${longest} at a time. Try these:`,
     ),
-    texts.map((text, place) =>
-      button(text, () => choose(place), { "aria-pressed": String(text === shown), title: text }),
+    h(
+      "div",
+      null,
+      texts.map((text, place) =>
+        button(text, () => choose(place), { "aria-pressed": String(text === shown), title: text }),
+      ),
     ),
   );
 }

@@ -22,18 +22,19 @@ function stopsOf({ name, snapshots, kept_epoch: kept }) {
 }
 
 /** Every snapshot is made to write the translation that is shown, so that only the attention changes. */
-async function moment(name, { model, label }, explained, signal) {
+async function moment(name, { model, epoch }, explained, signal) {
   const context = await explained(signal).catch(() => ({}));
   if (!context.sentence) return empty("There is no translation above for the snapshots to write.");
   const traced = await traceShown(context, { model, memory: undefined, examples: [], top: 0 }, signal);
   const isSame = traced.diagnosis.verdict === "found";
   const own = isSame ? slice(traced.translation, traced.target_span) : traced.diagnosis.translation;
   const writes = h("span", { class: "word writes", title: own, "data-writes": true }, own);
-  const about = ["It is made to write the translation above. By itself, it writes: ", writes];
+  const title = epoch === null ? name : `${name}, epoch ${epoch}`;
+  const about = ["Its attention, when made to write the translation above. By itself, it writes: ", writes];
   return traced.attention
-    ? attentionMap(traced, { title: `Attention of ${name}, ${label}`, about, width: room(3, NARROWEST) })
+    ? attentionMap(traced, { title, about, width: room(3, NARROWEST) })
     : card(
-        `${name}, ${label}`,
+        title,
         note("It has no attention. By itself, it writes:"),
         h("p", { class: "sentence", "data-writes": true }, own),
       );
@@ -46,7 +47,7 @@ export function snapshots(detail, explained) {
 
   function go(place) {
     const stop = stops[place];
-    remember({ epoch: stop.choice });
+    remember({ epoch: stop.choice, snapshot: -1 });
     caption.textContent = scrubber.ariaValueText = stop.label;
     const width = room(3, NARROWEST);
     if (hasCurves) {
@@ -56,8 +57,10 @@ export function snapshots(detail, explained) {
     show(picture, (signal) => moment(detail.name, stop, explained, signal));
   }
 
-  const placeOf = (choice) => stops.findIndex((stop) => stop.choice === choice);
-  const first = placeOf(state.epoch) < 0 ? placeOf(OWN) : placeOf(state.epoch);
+  const wanted = detail.snapshots[state.snapshot] ?? state.epoch;
+  const first = stops.indexOf(
+    stops.find(({ choice }) => choice === wanted) ?? stops.find(({ choice }) => choice === OWN),
+  );
   const scrubber = slider("Snapshot", stops.length - 1, first, go);
   go(first);
   return stack(

@@ -8,7 +8,7 @@ import { snapshots } from "./snapshots.js";
 
 const SHORTEST_CURVE = 3; // epochs
 const UNALIGNED =
-  "This model's attention need not align. Its encoder reads one way and its sentences are short, so the last states hold all that the decoder needs.";
+  "This model's attention need not align. Its encoder reads one way, so the last states have seen every word, and in a short sentence they hold all that the decoder needs.";
 
 /** A file that could not be read. It is read again as soon as it changes. */
 const problem = (message) => h("p", { class: "error", role: "alert" }, message);

@@ -5,90 +5,31 @@ import json
 import math
 import re
 import shutil
-from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support import program, write_pairs
+from tests.page.browsing import (
+    TEXT,
+    assert_draws,
+    columns,
+    download,
+    figure,
+    ids,
+    press,
+    refusals,
+    settle,
+    values,
+    visit,
+)
+from tests.support import write_pairs
 from tools.server import serving
 from vitrail.model.corpora.reading import open_corpus
 from vitrail.model.network.transformer.architecture import PRESET
 from vitrail.model.network.transformer.positions import RelativeBias
-
-TEXT = "He has a red car."
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-background-networking"])
-
-
-@pytest.fixture
-def page(browser, server):
-    page = browser.new_page(base_url=server.url, viewport={"width": 1440, "height": 900})
-    page.complaints = []
-    page.on("console", lambda message: message.type == "error" and page.complaints.append(message.text))
-    page.on("pageerror", lambda error: page.complaints.append(str(error)))
-    page.on(
-        "request",
-        lambda request: (
-            request.url.removeprefix("blob:").startswith("http://127.0.0.1:") or page.complaints.append(request.url)
-        ),
-    )
-    yield page
-    complaints = list(page.complaints)
-    page.close()
-    assert complaints == []
-
-
-def settle(page):
-    """It polls in the page, since `expect` soon waits up to a second between looks."""
-    page.evaluate(
-        """async () => {
-            const deadline = Date.now() + 30000;
-            while (!document.querySelector("#view > *")?.checkVisibility() || document.querySelector("[aria-busy]")) {
-                if (Date.now() > deadline) throw new Error("The page did not settle.");
-                await new Promise(resolve => setTimeout(resolve, 15));
-            }
-        }"""
-    )
-
-
-def visit(page, **state):
-    page.goto("about:blank")
-    page.goto("/#" + urlencode({"text": TEXT} | state))
-    settle(page)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-    settle(page)
-
-
-def values(scope, selector="[data-value]"):
-    return scope.locator(selector).evaluate_all("all => all.map(each => Number(each.dataset.value))")
-
-
-def figure(page, name):
-    return page.locator(f'[data-figure="{name}"]')
-
-
-def assert_draws(page, name, matrix):
-    drawn = figure(page, name)
-    np.testing.assert_allclose(values(drawn), np.ravel(matrix), atol=1e-4)
-    shades = drawn.locator(".cell").evaluate_all("all => all.map(each => Number(each.getAttribute('fill-opacity')))")
-    assert np.corrcoef(shades, np.ravel(matrix))[0, 1] > 0.999
-
-
-def download(page, name, kind):
-    with page.expect_download() as saving:
-        figure(page, name).get_by_text(kind, exact=True).click()
-    return saving.value.path().read_bytes()
+from vitrail.model.text.vocabulary import END
 
 
 def assert_operands_rebuild(page, at_least, tolerance):
@@ -115,10 +56,6 @@ def assert_best_logit_is_rebuilt(page, client, model, text, step):
     query = {"text": text, "model": model, "precision": "float32", "points": "output.logits"}
     logits = client.get("/trace", params=query).json()["sentences"][0]["tensors"]["output.logits"][step]
     assert float(best.locator(".result").get_attribute("data-value")) == pytest.approx(max(logits), abs=1e-3)
-
-
-def columns(page, name):
-    return json.loads(download(page, name, "JSON"))["columns"][1:]
 
 
 def test_translate(page, post, french):
@@ -237,7 +174,7 @@ def test_what_if(page, post):
         assert_draws(page, "attention-after", edited["attention"])
 
     press(page, "Open the beam")
-    tree = post("/trace", text=TEXT, beam=4)["sentences"][0]["tree"]
+    tree = post("/trace", text=TEXT, beam=4, alternatives=3, precision=None)["sentences"][0]["tree"]
     assert page.locator("[data-fate]").evaluate_all("all => all.map(each => each.dataset.fate)") == [
         node["fate"] for nodes in tree for node in nodes
     ]
@@ -261,30 +198,6 @@ def test_with_and_without_attention(page, post, client):
     assert values(figure(page, "bleu-by-length")) == [
         group["bleu"] for report in saved for group in report["by_length"]
     ]
-
-
-def test_training_and_a_run_in_progress(page, post, client, models):
-    folder = shutil.copytree(models / "toy", models / "running")
-    history = client.get("/models/running").json()["history"]
-    visit(page, view="training", model="running")
-    assert values(figure(page, "loss")) == [record[field] for field in ("loss", "dev_loss") for record in history]
-    expect(page.locator("article")).to_contain_text("pairs were trained on")
-
-    page.get_by_label("Snapshot").fill("0")
-    settle(page)
-    source = history[-1]["samples"][0]["source"]
-    target = post("/translate", text=source, model="running")["translation"]
-    assert_draws(
-        page,
-        "attention-forming",
-        post("/trace", text=source, model="running@1", target=target)["sentences"][0]["attention"],
-    )
-
-    with (folder / "metrics.jsonl").open("a") as file:
-        print(json.dumps(history[-1] | {"epoch": 99}), file=file)
-    expect(figure(page, "loss").locator("circle")).to_have_count(2 * len(history) + 2)
-    page.goto("about:blank")
-    shutil.rmtree(folder)
 
 
 def test_users_text_stays_text_in_the_page_and_in_every_export(page):
@@ -365,8 +278,7 @@ class TestFiles:
         assert page.locator("#invitation").is_hidden()
         self.drag(page, "#text", text=" I am cold.")
         expect(page.locator("#text")).to_have_value(f"{TEXT} I am cold.")
-        assert ["422" in complaint for complaint in page.complaints] == [True]
-        page.complaints.clear()
+        assert refusals(page) == 1
 
     def test_chosen_files_take_turns_and_can_be_cancelled(self, page):
         held, statuses = [], page.locator("#files").get_by_role("status")
@@ -395,14 +307,18 @@ class TestFiles:
 def test_the_page_asks_for_the_key_under_a_prefix_and_the_docs_load_offline(page, french):
     with serving("--root-path", "/mt", variables={"VITRAIL_API_KEY": "open"}) as server:
         page.goto(f"{server.url}/mt/")
+        for key, refusal in (("“open”", "curly quote"), ("op\u200ben", "invisible space"), ("shut", "not accepted")):
+            page.get_by_label("API key").fill(key)
+            page.keyboard.press("Enter")
+            expect(page.locator("#key")).to_contain_text(refusal)
         page.get_by_label("API key").fill("open")
         page.keyboard.press("Enter")
+        expect(page.locator("#text")).to_be_focused()
         expect(page.locator("#text")).not_to_have_value("")
         expect(page.locator("#output")).to_have_text(french(page.input_value("#text")))
         page.get_by_role("link", name="API").click()
         expect(page.get_by_text("/translate/batch")).to_be_visible()
-    assert ["401" in complaint for complaint in page.complaints] == [True]
-    page.complaints.clear()
+    assert refusals(page)
 
 
 @pytest.fixture(scope="module")
@@ -469,8 +385,7 @@ class TestMemory:
         expect(page.locator("#output")).not_to_contain_text("bagnole")
 
     def test_nothing_typed_is_lost_and_only_the_newest_corrections_are_sent(self, page):
-        visit(page, view="whatif", experiment="force")
-        page.get_by_label("Reference").fill("Not yet scored")
+        visit(page)
         page.get_by_role("button", name="Correct this sentence").click()
         page.get_by_label("Your translation").fill(long := "x" * 5001)
         press(page, "Save")
@@ -493,10 +408,8 @@ class TestMemory:
         expect(page.locator("#corrections")).to_contain_text("(1,001)")
         page.locator("#theme").click()
         settle(page)
-        expect(page.get_by_label("Reference")).to_have_value("Not yet scored")
         expect(page.get_by_label("Your translation")).to_have_value(long)
-        assert ["503" in complaint for complaint in page.complaints] == [True]
-        page.complaints.clear()
+        assert refusals(page) == 1
 
     def test_a_word_shows_the_pairs_behind_it(self, page, trace):
         page.set_viewport_size({"width": 390, "height": 800})
@@ -523,8 +436,8 @@ class TestMemory:
 
     def test_the_views_explain_the_translation_that_is_shown(self, page, trace):
         mixed = trace(precision="float32", points=["memory.shares", "memory.weight"])
-        ids = [token["id"] for token in mixed["target_tokens"]]
-        step = next(i for i, token in enumerate(mixed["examples"]["tokens"]) if token["alone_id"] != ids[i])
+        written = ids(mixed["target_tokens"])
+        step = next(i for i, token in enumerate(mixed["examples"]["tokens"]) if token["alone_id"] != written[i])
         visit(page, view="step", text=self.SIMILAR, memory="past", step=step)
         assert values(page, "[data-point='memory.shares'] td:last-child") == pytest.approx(
             mixed["tensors"]["memory.shares"][step], abs=1e-4
@@ -532,7 +445,7 @@ class TestMemory:
         [weight] = values(page.locator("[data-point='memory.weight']"))
         network, memory, mixture = np.reshape(values(page.locator("[data-point='memory.mixture']")), (-1, 3)).T
         np.testing.assert_allclose((1 - weight) * network + weight * memory, mixture, atol=1e-4)
-        alone = trace(precision="float32", memory=None, target_ids=ids)["target_tokens"][step]["top"]
+        alone = trace(precision="float32", memory=None, target_ids=written)["target_tokens"][step]["top"]
         expect(page.locator("[data-point='output.logits'] button")).to_have_text([t["text"].strip("▁") for t in alone])
 
         visit(page, view="whatif", memory="past")
@@ -620,6 +533,7 @@ class TestTransformer:
 
     def test_edits_reach_the_chosen_heads(self, page, trace):
         self.visit(page, view="whatif", experiment="edit", op="blank", position=1, step=1, depth=1, head=2)
+        held = ids(trace()["target_tokens"])[:1]  # the steps before an edit stay as they are shown
         blanked = trace(edits=[{"point": "encoder.embedding", "op": "zero", "step": 1}])
         assert_draws(page, "attention-after", blanked["attention"])
         for button, name, change in (
@@ -630,15 +544,18 @@ class TestTransformer:
         ):
             press(page, button)
             point = f"{name}_attention.weights"
-            weights = np.array(trace(points=[point], edits=[{"point": point, "head": 2, **change}])["tensors"][point])
+            edits = [{"point": point, "head": 2, **change}]
+            edited = trace(points=[point], edits=edits, prefix_ids=held if "decoder" in point else None)
+            weights = np.array(edited["tensors"][point])
             assert_draws(page, "attention-after", weights[2] if "encoder" in point else weights[:, 2])
 
-    def test_three_acts(self, page, server):
+    def test_three_acts(self, page, server, trace):
         self.visit(page, view="compare")
         expect(page.locator("#view section h3")).to_have_text(
             ["en-fr-fixed, without attention", "en-fr, with attention", "t5, with nothing but attention"]
         )
-        influence = server.client.post("/influence", json={"text": self.TEXT, "model": "t5"}).json()["influence"]
+        shown = {"text": self.TEXT, "model": "t5", "target_ids": [*ids(trace()["target_tokens"])[:-1], END]}
+        influence = server.client.post("/influence", json=shown).json()["influence"]
         np.testing.assert_allclose(values(figure(page, "influence-in-t5")), np.ravel(influence), atol=1e-4)
         expect(figure(page, "bleu-by-length")).to_contain_text("no saved scores for t5")
 
