@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from vitrail.model.corpora.corpus import Corpus
-from vitrail.model.machine import keep_freed_memory
+from vitrail.model.machine import keep_freed_memory, use_cpus
 from vitrail.model.store.folder import CARD, STATE, Folder, Json
 from vitrail.model.training.card import with_notes
 from vitrail.model.training.run import Listener
@@ -16,11 +16,15 @@ FIGURES = ROOT / "docs" / "figures"
 TATOEBA_CREDIT = "Tatoeba's contributors (tatoeba.org, CC BY 2.0 FR), by way of manythings.org/anki"
 
 
-def options(description: str | None) -> argparse.Namespace:
+def options(description: str | None, *, quick: str | None = None) -> argparse.Namespace:
+    """`quick` describes the experiment's quick form, if it has one."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the data folder of docs/experiments.md")
     parser.add_argument("--runs", type=Path, default=ROOT / "runs", help="where models are trained")
-    parser.add_argument("--ship", action="store_true", help="also replace the models in artifacts/")
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--ship", action="store_true", help="also replace the models in artifacts/")
+    if quick:
+        form.add_argument("--quick", action="store_true", help=quick)
     return parser.parse_args()
 
 
@@ -32,7 +36,9 @@ class _Printer(Listener):
 def train(out: Path, corpora: list[Corpus], dev: Corpus, settings: Json) -> Folder:
     keep_freed_memory(all_of_it=True)
     training = Training(out, settings, resume=(out / STATE).exists())
-    if not training.prepare(corpora, dev, _Printer()).go():
+    run = training.prepare(corpora, dev, _Printer())
+    use_cpus(run.recipe.batch_tokens * run.recipe.full_architecture().state_size)
+    if not run.go():
         raise SystemExit("Stopped and saved. Run the same command to go on.")
     return Folder(out)
 
