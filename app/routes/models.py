@@ -122,7 +122,8 @@ def describe_model(name: str, service: Served) -> ModelDetail:
 
     card = part("card", folder.card, "")
     kept = _KEPT_EPOCH.search(card)
-    scores = part("evaluation", lambda: folder.evaluation(entry.revision), {})
+    scores: Json = part("evaluation", lambda: folder.evaluation(entry.revision), {})
+    of_any_weights: Json = part("evaluation", folder.evaluation, {})
     return ModelDetail(
         **vars(_summary(entry)),
         card=card,
@@ -131,7 +132,7 @@ def describe_model(name: str, service: Served) -> ModelDetail:
         history=part("history", lambda: _history(folder), []),
         kept_epoch=int(kept[1]) if kept else None,
         evaluation=scores,
-        outdated=[name for name in part("evaluation", folder.evaluation, {}) if name not in scores],
+        outdated=[name for name in of_any_weights if name not in scores],
         tensors=entry.shapes,
         problems=problems,
     )

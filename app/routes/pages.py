@@ -56,7 +56,8 @@ async def docs() -> Response:
     )
 
 
-@_keyed.post("/trace/html", response_class=HTMLResponse)
+# With HTMLResponse as its class, the schema would say that its errors are HTML too.
+@_keyed.post("/trace/html", response_class=Response, responses={200: {"content": {"text/html": {}}}})
 async def trace_as_page(body: TraceRequest, request: Request, service: Served) -> Response:
     """What POST /trace gives, as one HTML file that needs no service. By default it has all that it can draw."""
     blueprint = (await service.translator(body.model, body.usable_precision)).model.blueprint

@@ -122,7 +122,7 @@ def _as_planes(tensors: Sequence[Array]) -> bytes:
     values = np.concatenate([np.zeros(0), *(tensor.ravel() for tensor in tensors)])
     parts = np.nan_to_num((values * _PARTS).round().clip(-_LARGEST, _LARGEST)).astype(np.int64)
     folded = (2 * np.abs(parts) + (parts < 0)).astype("<u4")
-    return folded.view(np.uint8).reshape(-1, 4).T.tobytes()
+    return bytes(folded.view(np.uint8).reshape(-1, 4).T)
 
 
 def _packed(content: bytes) -> str:
