@@ -8,6 +8,7 @@ from benchmarks.fairness import crowded, fairness
 from benchmarks.formats import formats
 from benchmarks.growth import growth
 from benchmarks.inputs import Inputs
+from benchmarks.inspection import inspection
 from benchmarks.memory import memory, million
 from benchmarks.service import page, service, soak, workers
 from benchmarks.side_by_side import batch, beam, imported, single, training
@@ -16,8 +17,9 @@ from benchmarks.variants import handling, precisions
 from vitrail.model.machine import keep_freed_memory
 
 _BESIDE_PEERS = batch, single, beam, training, imported
-_ALONE = service, workers, fairness, crowded, precisions, handling, page, growth, soak, stream, formats, memory, million
-PARTS = {part.__name__: part for part in (*_BESIDE_PEERS, *_ALONE)}
+_SERVED = service, workers, fairness, page, soak
+_ALONE = crowded, precisions, handling, growth, stream, formats, memory, million, inspection
+PARTS = {part.__name__: part for part in (*_BESIDE_PEERS, *_SERVED, *_ALONE)}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--data", type=Path, required=True, help="the data folder of docs/experiments.md")

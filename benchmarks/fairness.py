@@ -23,6 +23,10 @@ def fairness(inputs: Inputs, _: int) -> None:
     longest, edit = " ".join(words[:330]), {"point": "attention.weights", "op": "uniform"}
     heavy: dict[str, tuple[str, dict[str, object]]] = {
         "Influence on 100 words": ("/influence", {"text": " ".join(words[:100])}),
+        "Attribution on 100 words": ("/attribute", {"text": " ".join(words[:100]), "step": 90}),
+        "Patching 45 words": ("/patch", {"text": " ".join(words[:45]), "other": " ".join(words[1:45]), "step": 40}),
+        "A survey of 120,000 characters": ("/units/top-words", {"texts": inputs.many[:900], "unit": 0}),
+        "A batch of 150 traces": ("/trace/batch", {"texts": inputs.many[:150], "output": "npz"}),
         "A document of 400,000 characters": ("/translate", {"text": document}),
         "The same on one line, aligned": (
             "/translate",

@@ -24,6 +24,7 @@ from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.text.vocabulary import START
 
 Blends = dict[str, tuple[Tensor, Tensor]]  # a Blend of each point, in tensors
+Change = Callable[[Point, Tensor, int | slice], Tensor]  # of a value, given the positions that it stands for
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class ForcedPass:
             seen[point.name].append(value[0] if value.ndim == 3 else value)
             return value
 
-        self._readouts(1, self._at(points, keep), shares_source=True)
+        self._readouts(1, points, keep)
         registry = self.network.design.points
         whole = {
             name: torch.cat(parts[:: -1 if registry[name].direction == "backward" else 1])
@@ -69,7 +70,7 @@ class ForcedPass:
     @torch.inference_mode()
     def logprobs(self) -> Array:
         """[step, vocabulary]"""
-        readouts = self._readouts(1, self._at((), _unchanged), shares_source=True)[0]
+        readouts = self._readouts(1, (), lambda _, value, __: value)[0]
         return _array(self.network.decoder.output(readouts).log_softmax(-1))
 
     @torch.inference_mode()
@@ -107,13 +108,13 @@ class ForcedPass:
             share, values = (torch.nn.functional.pad(each, before) for each in (share[..., None], values))
             return torch.lerp(value, values[places], share[:, places])
 
-        registry, [rows] = self.network.design.points, {len(share) for share, _ in blends.values()}
-        shares_source = all(registry[name].axes[0] == "step" for name in blends)
-        return self._readouts(rows, self._at(blends, blend), shares_source=shares_source)
+        [rows] = {len(share) for share, _ in blends.values()}
+        return self._readouts(rows, blends, blend)
 
-    def _readouts(self, rows: int, probe: Probe, *, shares_source: bool) -> Float[Tensor, "variant step unit"]:
+    def _readouts(self, rows: int, points: Collection[str], change: Change) -> Float[Tensor, "variant step unit"]:
         keep_to_one_thread()
-        network, previous = self.network, self.previous.expand(rows, -1)
+        network, previous, probe = self.network, self.previous.expand(rows, -1), self._at(points, change)
+        shares_source = all(network.design.points[name].axes[0] == "step" for name in points)
         encoded: Any = network.encode(self.source.expand(1 if shares_source else rows, -1), probe)
         s, source = (rows_of(each, previous[:, 0] * 0) if shares_source else each for each in encoded)
         if not isinstance(network, Network):
@@ -126,7 +127,7 @@ class ForcedPass:
         states, contexts = (torch.stack(each, 1) for each in zip(*steps, strict=True))
         return network.decoder.read_out(states, contexts, words, probe)
 
-    def _at(self, points: Collection[str], change: Callable[[Point, Tensor, int | slice], Tensor]) -> Probe:
+    def _at(self, points: Collection[str], change: Change) -> Probe:
         """A probe that says which positions a value stands for: a loop shows it one at a time."""
         calls: Counter[str] = Counter()
 
@@ -150,10 +151,6 @@ class ForcedPass:
     @property
     def _device(self) -> torch.device:
         return self.network.encoder.embedding.weight.device
-
-
-def _unchanged(_: Point, value: Tensor, __: int | slice) -> Tensor:
-    return value
 
 
 def _array(tensor: Tensor) -> Array:

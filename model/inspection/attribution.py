@@ -22,8 +22,10 @@ Method = Literal["integrated_gradients", "occlusion", "gradient_x_input"]
 
 MAX_TOKENS = 160
 
-_FIRST_INTERVALS, _MOST_INTERVALS = 8, 256
-_TOLERANCE, _LEAST_ERROR = 0.03, 0.001  # of the difference that is shared out; and in nats
+_FIRST_INTERVALS, _MOST_INTERVALS = 16, 256
+_TOLERANCE, _LEAST_ERROR = 0.04, 0.001  # of the difference that is shared out; and in nats
+_CANCELLING = 5  # times the tolerance, for the intervals' errors without their signs
+_HALVES, _QUARTERS = np.array([1, 3]) / 4, np.array([1, 2, 3, 5, 6, 7]) / 8  # the nodes that an interval gains
 
 
 @dataclass
@@ -87,21 +89,23 @@ def _integrated_gradients(subject: Subject, contrast: Contrast) -> Study[_Shares
     """Those slopes, integrated as all the tokens fade in together (Sundararajan, Taly and Yan, 2017).
 
     Over any interval they must sum to the change in the score. Intervals in which Simpson's rule misses that are
-    halved, because a network that normalises its input does nearly all its changing in a small part of the path.
+    split, because a network that normalises its input does nearly all its changing in a small part of the path.
     """
     presence = np.linspace(0, 1, 2 * _FIRST_INTERVALS + 1)
     scores, slopes = yield from _along_the_path(subject, contrast, presence.tolist())
     while True:
         widths = np.diff(presence[::2])
         parts = (slopes[:-2:2] + 4 * slopes[1::2] + slopes[2::2]) * widths[:, None] / 6
-        errors = abs(parts.sum(1) - np.diff(scores[::2]))
-        allowed = max(_LEAST_ERROR, _TOLERANCE * abs(scores[-1] - scores[0]))
-        if errors.sum() <= allowed or len(widths) >= _MOST_INTERVALS:
+        misses = parts.sum(1) - np.diff(scores[::2])
+        errors, allowed = abs(misses), max(_LEAST_ERROR, _TOLERANCE * abs(scores[-1] - scores[0]))
+        if max(abs(misses.sum()), errors.sum() / _CANCELLING) <= allowed or len(widths) >= _MOST_INTERVALS:
             return _Shares(scores[-1], scores[0], parts.sum(0))
         worst = np.flatnonzero(errors > max(allowed / len(widths), errors.max() / 20) * 0.999)
-        quarters = np.concatenate([presence[2 * worst] + widths[worst] * share for share in (0.25, 0.75)])
-        more_scores, more_slopes = yield from _along_the_path(subject, contrast, quarters.tolist())
-        order = np.argsort(presence := np.concatenate([presence, quarters]))
+        more = np.concatenate(
+            [presence[2 * each] + widths[each] * (_QUARTERS if errors[each] > allowed else _HALVES) for each in worst]
+        )
+        more_scores, more_slopes = yield from _along_the_path(subject, contrast, more.tolist())
+        order = np.argsort(presence := np.concatenate([presence, more]))
         presence = presence[order]
         scores, slopes = np.concatenate([scores, more_scores])[order], np.concatenate([slopes, more_slopes])[order]
 
