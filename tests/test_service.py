@@ -119,7 +119,17 @@ def test_a_long_document_goes_through_gzipped_while_short_requests_are_served(cl
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the server's processor time from /proc")
-def test_influence_on_every_worker_lets_short_requests_by_and_stops_when_its_clients_leave(server, client, post):
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("/influence", {"text": "red cat " * 70, "target": "un chat " * 75}),
+        ("/attribute", {"text": "red cat " * 70, "target": "un chat " * 75, "step": 149, "method": "occlusion"}),
+        ("/patch", {"text": "red cat " * 39, "other": "a dog " * 39, "target": "un chat " * 39, "step": 77}),
+    ],
+)
+def test_a_tool_on_every_worker_lets_short_requests_by_and_stops_when_its_clients_leave(
+    server, client, post, route, body
+):
     def ticks_in_a_moment():
         def ticks():
             return int(Path(f"/proc/{server.process.pid}/stat").read_text().split()[13])
@@ -129,8 +139,7 @@ def test_influence_on_every_worker_lets_short_requests_by_and_stops_when_its_cli
         return ticks() - before
 
     post("/influence", text="Load the torch network.")
-    body = {"text": "red cat " * 70, "target": "un chat " * 75}
-    held = [send_and_hold(server, body, "/influence") for _ in range(min(8, cpu_count()))]
+    held = [send_and_hold(server, body, route) for _ in range(min(8, cpu_count()))]
     wait_for(lambda: requests_in_flight(client) == len(held) and ticks_in_a_moment())
     for _ in range(5):
         post("/translate", text="Thanks")

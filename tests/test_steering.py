@@ -62,6 +62,10 @@ def test_every_point_can_be_zeroed_or_set_to_its_own_value(models, name):
         ({"edits": [{"point": "nowhere", "op": "zero"}]}, "no trace point"),
         ({"edits": [{"point": "decoder.state", "op": "uniform"}]}, "attention.weights alone"),
         ({"edits": [{"point": "decoder.state", "op": "set"}]}, "needs `value`"),
+        ({"edits": [{"point": "decoder.state", "op": "zero", "units": [512]}]}, "has 512 units"),
+        ({"edits": [{"point": "decoder.state", "op": "add", "units": [1], "value": [1, 2]}]}, r"shape \[1\]"),
+        ({"edits": [{"point": "decoder.state", "op": np.sum}]}, "in the shape given"),
+        ({"edits": [{"point": WEIGHTS, "op": "zero", "units": [1]}]}, "no units"),
         ({"edits": [{"point": "decoder.state", "op": "set", "value": [0.5]}]}, r"shape \[512\]"),
         ({"edits": [{"point": "decoder.state", "op": "set", "value": [float("nan")] * 512}]}, "value"),
         ({"edits": [{"point": "attention.keys", "op": "set", "value": [[1.0], [1.0, 2.0]]}]}, "shape"),
@@ -114,3 +118,29 @@ def test_influence_is_the_divergence_that_an_edit_reproduces(translator):
         (influence.source_influence, logprobs(step=None)),
     ):
         np.testing.assert_allclose(measured, (np.exp(whole) * (whole - blanked)).sum(1), atol=2e-3)
+
+
+@pytest.mark.parametrize("point", ["decoder.state", "encoder.annotations", "encoder.layers.0.backward.state"])
+@pytest.mark.parametrize(
+    ("edit", "change"),
+    [
+        ({"op": "zero"}, lambda old: 0 * old),
+        ({"op": "set", "value": 0.5}, lambda old: 0.5 + 0 * old),
+        ({"op": "set", "value": [1, 2]}, lambda _: [1, 2]),
+        ({"op": "add", "value": np.array([1, -1])}, lambda old: old + np.array([1, -1])),
+        ({"op": "scale", "value": -2}, lambda old: -2 * old),
+        ({"op": np.square}, np.square),
+    ],
+)
+def test_an_edit_of_some_units_changes_those_alone(models, point, edit, change):
+    translator, units = Translator.load(models / "random-default"), [7, 2]
+    request = {"points": [point], "target_ids": [5, 6, 7, 2], "precision": "float32"}
+    expected = translator.trace("red cat sun", **request)[point][1].copy()
+    expected[units] = change(expected[units])
+    edited = translator.trace("red cat sun", edits=[{"point": point, "step": 1, "units": units} | edit], **request)
+    np.testing.assert_allclose(edited[point][1], expected, atol=1e-6)
+
+
+def test_an_edit_that_compounds_stays_finite(translator):
+    result = translator.trace(TEXT, edits=[{"point": "decoder.state", "op": "scale", "value": 1e6}])
+    assert np.isfinite(result["decoder.state"]).all()

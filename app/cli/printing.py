@@ -20,7 +20,7 @@ def _colour(weight: float) -> str:
 
 
 class Printer:
-    def __init__(self, most_values: int) -> None:
+    def __init__(self, most_values: int = 8) -> None:
         self._console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
         self._most = most_values
 

@@ -11,7 +11,7 @@ from vitrail.model.pipeline.results import Translation
 
 
 def tell_trace(text: str, result: Translation, points: Mapping[str, Point], prefix: Sequence[str]) -> None:
-    out = Printer(most_values=8)
+    out = Printer()
     out.line(f"{result.model}, in {result.precision}")
     for sentence in result.sentences or ():
         source = [token.label(text) for token in sentence.source_tokens]

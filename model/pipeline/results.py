@@ -174,7 +174,7 @@ class Translation:
 
     def fields(self) -> dict[str, Any]:
         """Less the parts that were not asked for."""
-        fields = {name: value for name, value in vars(self).items() if value is not None and name != "_text"}
+        fields = {name: value for name, value in vars(self).items() if value is not None and name[0] != "_"}
         if self.sentences is not None:
             fields["sentences"] = [
                 {name: value for name, value in vars(sentence).items() if value is not None or name == "attention"}

@@ -22,6 +22,7 @@ from vitrail.model.pipeline.model import Model
 from vitrail.model.pipeline.options import Markup, Options, Part, TraceOptions
 from vitrail.model.pipeline.planning import make_plan
 from vitrail.model.pipeline.results import Translation
+from vitrail.model.pipeline.trace import Trace
 from vitrail.model.store.config import Precision
 from vitrail.model.store.folder import DEFAULT_MODEL, Folder
 
@@ -124,9 +125,10 @@ class Translator(Inspector):
         examples: Sequence[tuple[str, str] | Mapping[str, str]] = (),
         bare: bool = False,
         output: Literal["json", "npz"] = "npz",
-    ) -> Translation:
+    ) -> Trace:
         """The translation with the numbers behind it. Here `output` only sets how many numbers it may hold."""
-        return self.start([text], options_from(TraceOptions, locals()), memory=self.open_memory(memory)).result()[0]
+        [result] = self.start([text], options_from(TraceOptions, locals()), memory=self.open_memory(memory)).result()
+        return Trace(**vars(result), _blueprint=self.model.blueprint)
 
     def open_memory(self, memory: MemoryLike) -> Memory | None:
         """A file is read once, and again whenever it changes."""
