@@ -16,6 +16,7 @@ import { stepView } from "./views/step.js";
 import { trainingView } from "./views/training.js";
 import { translateView } from "./views/translate.js";
 import { whatIfView } from "./views/whatif.js";
+import { whyView } from "./views/why.js";
 
 // `draw` gets { request, sentence, model, models, broken, whole, signal }: see `explained`.
 // Views that redo arithmetic, edit values or measure small differences trace the shown tokens in float32.
@@ -23,6 +24,7 @@ const VIEWS = {
   translate: { label: "Translate", draw: translateView },
   step: { label: "Step through", draw: stepView, precision: "float32" },
   whatif: { label: "What if", draw: whatIfView, precision: "float32" },
+  why: { label: "Why this word", draw: whyView, precision: "float32" },
   compare: { label: "With and without", draw: compareView, precision: "float32" },
   training: { label: "Training", draw: trainingView, needsNoSentence: true },
 };

@@ -25,6 +25,16 @@ const DEFAULTS = {
   scope: "all",
   rows: "one",
   position: 0,
+  question: "attribution",
+  word: -1, // of the translation; or else the least sure one, or the first that changes
+  versus: 0, // which of its rivals, unless one is typed
+  rival: "",
+  method: "",
+  changed: "", // the sentence to patch in
+  point: "",
+  probed: -1, // a unit of that point
+  first: "",
+  second: "",
   other: "",
   third: "",
   corpus: "",
@@ -33,8 +43,8 @@ const DEFAULTS = {
 };
 
 // These point into one translation, and mean nothing in another. A reference holds for as long as the source does.
-export const NEW_TRANSLATION = { step: 0, number: "", prefix: "", position: 0 };
-export const NEW_SENTENCE = { ...NEW_TRANSLATION, target: "" };
+export const NEW_TRANSLATION = { step: 0, number: "", prefix: "", position: 0, word: -1, versus: 0, rival: "" };
+export const NEW_SENTENCE = { ...NEW_TRANSLATION, target: "", changed: "" };
 
 const RESIZING_PAUSE = 200; // milliseconds
 

@@ -64,7 +64,9 @@ export async function traceOther({ request, sentence }, options, signal) {
   return inWordsOf(sentence, await trace(body, signal), false);
 }
 
-/** Influence is the network's alone: its route takes no memory and no examples. */
-export async function influenceOf({ request: { text, model, bare }, sentence }, signal) {
-  return inWordsOf(sentence, await answer("influence", { text, model, bare, ...forcing(sentence) }, signal), true);
-}
+/** A tool's answer about the shown tokens. It is the network's alone: these routes take no memory and no examples. */
+export const askAbout = (path, { request: { text, model, bare }, sentence }, fields, signal) =>
+  answer(path, { text, model, bare, ...forcing(sentence), ...fields }, signal);
+
+export const influenceOf = async (context, signal) =>
+  inWordsOf(context.sentence, await askAbout("influence", context, {}, signal), true);

@@ -1,8 +1,8 @@
 import { fixed, s, shortened, svg, textWidths } from "../core/dom.js";
 import { LONGEST_LABEL, figure, legend, matrixTable } from "./figure.js";
 
-/** Target tokens down, source tokens across. `ringed` is a row to point out. */
-export function heatMap({ title, about, rows, columns, values, width, high = 1, ringed, onpick }) {
+/** Target tokens down, source tokens across. `ringed` is a row to point out, and a null is left blank. */
+export function heatMap({ title, about, rows, columns, values, width, low = 0, high = 1, ringed, onpick }) {
   const [rowLabels, columnLabels] = [rows, columns].map((labels) => shortened(labels, LONGEST_LABEL));
   const left = Math.max(...textWidths(rowLabels)) + 12;
   const fitting = Math.max(13, Math.floor((width - left - 36) / columns.length));
@@ -13,19 +13,21 @@ export function heatMap({ title, about, rows, columns, values, width, high = 1, 
   const reaches = lengths.map((length, j) => Math.ceil((j + 0.5) * across + Math.cos(angle) * length) + 10);
   const bottom = top + cell * rows.length;
   const cells = values.flatMap((row, i) =>
-    row.map((value, j) =>
-      s("rect", {
-        class: onpick ? "cell high pick" : "cell high",
-        x: left + j * across,
-        y: top + i * cell,
-        width: across - 1,
-        height: cell - 1,
-        rx: value / high > 0.1 && 2, // round corners are slow to paint, and faint cells do not show them
-        "fill-opacity": Math.min(1, value / high).toFixed(3),
-        "data-t": i,
-        "data-s": j,
-        "data-value": value,
-      }),
+    row.map(
+      (value, j) =>
+        value !== null &&
+        s("rect", {
+          class: `cell ${value < 0 ? "low" : "high"}${onpick ? " pick" : ""}`,
+          x: left + j * across,
+          y: top + i * cell,
+          width: across - 1,
+          height: cell - 1,
+          rx: value / high > 0.1 && 2, // round corners are slow to paint, and faint cells do not show them
+          "fill-opacity": Math.min(1, Math.abs(value) / high).toFixed(3),
+          "data-t": i,
+          "data-s": j,
+          "data-value": value,
+        }),
     ),
   );
   const readout = s("text", { class: "soft", x: left, y: bottom + 40 });
@@ -61,7 +63,7 @@ export function heatMap({ title, about, rows, columns, values, width, high = 1, 
         height: cell + 1,
         rx: 3,
       }),
-    legend(left - 16, bottom + 12, 0, high),
+    legend(left - 16, bottom + 12, low, high),
     readout,
   );
   drawing.addEventListener("pointerover", ({ target: { dataset } }) => {
