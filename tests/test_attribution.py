@@ -69,7 +69,10 @@ def test_occlusion_is_captums(small):
 
 def test_integrated_gradients_are_captums_and_sum_to_the_difference(small):
     score, inputs = as_captum_sees_it(small)
-    theirs = by_token(IntegratedGradients(score).attribute(inputs, n_steps=300))
+    embedding = small.network().encoder.embedding
+    mean = embedding(torch.arange(embedding.num_embeddings)).mean(0).detach()
+    blanks = tuple(mean.expand_as(each) for each in inputs) if small.name in ("t5", "marian") else None
+    theirs = by_token(IntegratedGradients(score).attribute(inputs, blanks, n_steps=300))
     found, values = ours(small, "integrated_gradients")
     assert abs(values - theirs).sum() < 0.05 * abs(theirs).sum()
     assert values.sum() == pytest.approx(found.score - found.baseline, rel=0.05)

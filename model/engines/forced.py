@@ -94,8 +94,15 @@ class ForcedPass:
             name: (torch.nn.functional.pad(share, (0, 0, 1, 0)), values)
             for name, (share, values) in self._blends(variants).items()
         }
-        readouts = self._varied(blends)
-        return _array(divergences(self.network.decoder.output, readouts[0], readouts[1:], self.pause))
+        readouts, output = self._varied(blends), self.network.decoder.output
+        may_lump = isinstance(self.network, Network)  # in T5, a rare token can leap while the likely ones stand still
+        return _array(divergences(output, readouts[0], readouts[1:], self.pause, may_lump=may_lump))
+
+    @torch.inference_mode()
+    def mean_embedding(self) -> Array:
+        """[unit], over the source's vocabulary."""
+        tokens = torch.arange(self.network.design.source_tokens, device=self._device)
+        return _array(sum(self.network.encoder.embedding(part).sum(0) for part in tokens.split(1024)) / len(tokens))
 
     def _scores(self, blends: Blends, contrast: Contrast) -> Float[Tensor, " variant"]:
         logprobs: Tensor = self.network.decoder.output(self._varied(blends)[:, -1]).log_softmax(-1)

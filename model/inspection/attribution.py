@@ -1,6 +1,7 @@
 """Why this token and not that one: how much each token that the network had read spoke for it, or against it.
 
-The score is the token's log-probability, less its rival's. A token is absent when its embedding is zero.
+The score is the token's log-probability, less its rival's. A token is absent when its embedding is zero or, for a
+Transformer's integrated gradients, the vocabulary's mean.
 """
 
 from collections.abc import Callable
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 import numpy as np
 
 from vitrail.model.engines.engine import Array, Contrast, Variants
+from vitrail.model.errors import InputError
 from vitrail.model.inspection.rivals import Choice
 from vitrail.model.inspection.study import SOURCE, WRITTEN, Finding, Study, Subject
 from vitrail.model.inspection.tokens import Vector, piece_labels
@@ -89,41 +91,49 @@ def _integrated_gradients(subject: Subject, contrast: Contrast) -> Study[_Shares
     """Those slopes, integrated as all the tokens fade in together (Sundararajan, Taly and Yan, 2017).
 
     Over any interval they must sum to the change in the score. Intervals in which Simpson's rule misses that are
-    split, because a network that normalises its input does nearly all its changing in a small part of the path.
+    split, because a network often does nearly all its changing in a small part of the path.
     """
+    blank: Array | float = 0
+    if subject.forced.network.design.architecture.family == "transformer":  # T5 is chaotic near zero embeddings
+        [blank] = yield [subject.once(lambda forced: forced.mean_embedding())]
     presence = np.linspace(0, 1, 2 * _FIRST_INTERVALS + 1)
-    scores, slopes = yield from _along_the_path(subject, contrast, presence.tolist())
+    scores, slopes = yield from _along_the_path(subject, contrast, presence.tolist(), blank)
     while True:
         widths = np.diff(presence[::2])
         parts = (slopes[:-2:2] + 4 * slopes[1::2] + slopes[2::2]) * widths[:, None] / 6
         misses = parts.sum(1) - np.diff(scores[::2])
         errors, allowed = abs(misses), max(_LEAST_ERROR, _TOLERANCE * abs(scores[-1] - scores[0]))
-        if max(abs(misses.sum()), errors.sum() / _CANCELLING) <= allowed or len(widths) >= _MOST_INTERVALS:
+        is_last = len(widths) >= _MOST_INTERVALS
+        if abs(misses.sum()) <= allowed and (is_last or errors.sum() <= _CANCELLING * allowed):
             return _Shares(scores[-1], scores[0], parts.sum(0))
+        if is_last:
+            raise InputError("The score is too rough here for integrated gradients to add up: use occlusion.")
         worst = np.flatnonzero(errors > max(allowed / len(widths), errors.max() / 20) * 0.999)
         more = np.concatenate(
             [presence[2 * each] + widths[each] * (_QUARTERS if errors[each] > allowed else _HALVES) for each in worst]
         )
-        more_scores, more_slopes = yield from _along_the_path(subject, contrast, more.tolist())
+        more_scores, more_slopes = yield from _along_the_path(subject, contrast, more.tolist(), blank)
         order = np.argsort(presence := np.concatenate([presence, more]))
         presence = presence[order]
         scores, slopes = np.concatenate([scores, more_scores])[order], np.concatenate([slopes, more_slopes])[order]
 
 
-def _along_the_path(subject: Subject, contrast: Contrast, presence: list[float]) -> Study[tuple[Array, Array]]:
-    """With every embedding scaled by each factor: the score, and each token's gradient times its whole embedding."""
+def _along_the_path(
+    subject: Subject, contrast: Contrast, presence: list[float], blank: Array | float = 0
+) -> Study[tuple[Array, Array]]:
+    """At each share of the way from the blank: the score, and each token's gradient times its whole way."""
     sources, count = len(subject.source_tokens), len(subject.source_tokens) + len(subject.target_tokens)
-    variants = _absences(subject, np.repeat(1 - np.array(presence, np.float32)[:, None], count, 1))
+    variants = _absences(subject, np.repeat(1 - np.array(presence, np.float32)[:, None], count, 1), blank)
     found = yield from subject.vary(lambda forced, part: forced.slopes(part, contrast), variants, has_gradients=True)
     return found[:, 0], -np.delete(found[:, 1:], sources, 1)
 
 
-def _absences(subject: Subject, absence: Array) -> Variants:
+def _absences(subject: Subject, absence: Array, blank: Array | float = 0) -> Variants:
     """The decoder's first input is the start token, which always stays."""
     source, written = np.split(absence, [len(subject.source_tokens)], 1)
     return {
-        SOURCE: subject.blanked(SOURCE, source),
-        WRITTEN: subject.blanked(WRITTEN, np.pad(written, ((0, 0), (1, 0)))),
+        SOURCE: subject.blanked(SOURCE, source, blank),
+        WRITTEN: subject.blanked(WRITTEN, np.pad(written, ((0, 0), (1, 0))), blank),
     }
 
 

@@ -71,9 +71,10 @@ class Subject:
         forced = replace(self.forced, target_ids=self.forced.target_ids[: step + 1])
         return replace(self, target_tokens=self.target_tokens[:step], forced=forced)
 
-    def blanked(self, point: str, share: Array) -> Blend:
-        """Embeddings moved towards zero."""
-        return Blend(share, np.zeros((share.shape[1], self.forced.network.design.points[point].size or 0), np.float32))
+    def blanked(self, point: str, share: Array, blank: Array | float = 0) -> Blend:
+        """Embeddings moved towards a blank one."""
+        size = self.forced.network.design.points[point].size or 0
+        return Blend(share, np.full((share.shape[1], size), blank, np.float32))
 
     def once(self, measure: "Callable[[ForcedPass], Any]") -> Task:
         return Task(self._tokens, lambda pause: measure(replace(self.forced, pause=pause)))

@@ -42,7 +42,7 @@ async function evidence(context, word, question, signal) {
     : `With no rival, the lead is the log-probability of ${token}. It`;
   return signedBars({
     title: "Attribution",
-    about: `${lead} is ${fixed(found.score, 2)} nats, and ${fixed(found.baseline, 2)} with every word blanked. ${METHODS[found.method][1]}`,
+    about: `${lead} is ${fixed(found.score, 2)} nats, and ${fixed(found.baseline, 2)} with every word absent. ${METHODS[found.method][1]}`,
     sides: [rival ? `for ${rival}` : `against ${token}`, `for ${token}`],
     groups: [
       ["Source", byWord(sentence.source_tokens, sentence.text, found.attribution)],
