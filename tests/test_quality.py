@@ -205,7 +205,7 @@ def test_the_examples_in_docstrings_and_docs_run():
     results = [doctest.testmod(module) for module in (translator_module, normalise, memory)]
     results += [
         doctest.testfile(str(ROOT / "docs" / page), False, encoding="utf-8")
-        for page in ("python.md", "network.md", "memory.md", "why.md")
+        for page in ("python.md", "network.md", "memory.md", "why.md", "states.md")
     ]
     assert all(result.attempted and not result.failed for result in results)
 

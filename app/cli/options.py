@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 ModelOption = Annotated[str, Option("--model", metavar="MODEL", help="A shipped model's name, or a folder.")]
 BeamOption = Annotated[int, Option("--beam", metavar="K", help="The width of the search; 1 is greedy.")]
 PrecisionOption = Annotated[
-    Literal["int8", "float32"] | None, Option("--precision", help="By default int8, but float32 for tutorial models.")
+    Literal["int8", "float32"] | None, Option("--precision", help="By default int8, but float32 for models of words.")
 ]
 DeviceOption = Annotated[Literal["cpu", "cuda"], Option("--device", help="CUDA computes in float32.")]
 MemoryOption = Annotated[

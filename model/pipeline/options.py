@@ -75,7 +75,7 @@ class Pair(Checked):
 
 
 class Options(Checked):
-    precision: Precision | None = Field(None, description="By default int8, but float32 for tutorial models.")
+    precision: Precision | None = Field(None, description="By default int8, but float32 for models of words.")
     beam: Beam = 1
     alternatives: int = Field(0, ge=0, lt=MAX_BEAM, description="Widens the beam to one more than this.")
     format: Markup = "text"
