@@ -1,5 +1,7 @@
 """Attribution against Captum, on both families of network."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -81,10 +83,11 @@ def test_integrated_gradients_are_captums_and_sum_to_the_difference(small):
 def test_attribution_is_signed_and_explains_the_traces_own_numbers(translator):
     [sentence] = translator.trace(NEIGHBOUR, precision="float32", points=[]).sentences
     first, second = sentence.target_tokens[0].top[:2]
-    found = translator.attribute(NEIGHBOUR, 0, rather_than=second.id)
+    attribute = partial(translator.attribute, NEIGHBOUR, 0, method="integrated_gradients")
+    found = attribute(rather_than=second.id)
     assert found.score == pytest.approx(first.logprob - second.logprob, abs=1e-3)
     assert found.attribution.sum() == pytest.approx(found.score - found.baseline, rel=0.05)
-    reverse = translator.attribute(NEIGHBOUR, 0, rather_than=first.id, target_ids=[second.id, 2])
+    reverse = attribute(rather_than=first.id, target_ids=[second.id, 2])
     np.testing.assert_allclose(reverse.attribution, -found.attribution, atol=1e-3)
 
 
@@ -99,12 +102,12 @@ def test_attribution_is_signed_and_explains_the_traces_own_numbers(translator):
     ],
 )
 def test_a_rival_word_is_spelt_as_it_would_be_in_that_place(translator, target, step, word, tokens):
-    found = translator.attribute("He goes.", step, rather_than=word, target=target, method="occlusion")
+    found = translator.attribute("He goes.", step, rather_than=word, target=target)
     assert (found.step, found.token.text, found.rather_than.text) == (step, *tokens)
 
 
 def test_words_that_begin_alike_are_compared_where_they_part(translator):
-    found = translator.attribute("Hi.", 0, rather_than="1985", target="1984", bare=True, method="occlusion")
+    found = translator.attribute("Hi.", 0, rather_than="1985", target="1984", bare=True)
     assert (found.token.text[-1], found.rather_than.text[-1]) == ("4", "5")
     assert len(found.target_attribution) == len(found.target_tokens) == found.step > 0
 
@@ -132,8 +135,8 @@ def test_a_long_sentence_is_refused(translator):
 
 
 def test_the_route_gives_the_librarys_numbers(translator, post):
-    reply = post("/attribute", text=NEIGHBOUR, step=1, rather_than="ami", method="occlusion")
-    found = translator.attribute(NEIGHBOUR, 1, rather_than="ami", method="occlusion")
+    reply = post("/attribute", text=NEIGHBOUR, step=1, rather_than="ami")
+    found = translator.attribute(NEIGHBOUR, 1, rather_than="ami")
     assert len(reply["source_tokens"]) == len(reply["attribution"])
     np.testing.assert_allclose(reply["attribution"], found.attribution, atol=1e-3)
     np.testing.assert_allclose(reply["target_attribution"], found.target_attribution, atol=1e-3)

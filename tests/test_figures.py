@@ -26,7 +26,7 @@ def shown(result):
     ("make", "label"),
     [
         (lambda t: t.translate(HOSTILE), "Pay"),
-        (lambda t: t.attribute(HOSTILE, 1, method="occlusion"), "Written"),
+        (lambda t: t.attribute(HOSTILE, 1), "Written"),
         (lambda t: t.patch("I am <b> cold.", "You are <b> cold.", points=["decoder.state"]), "I → You"),
         (lambda t: t.influence(HOSTILE), "Influence (nats)"),
         (lambda t: t.align("a $x$ car", "une <b>voiture"), "$x$"),

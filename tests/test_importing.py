@@ -78,7 +78,7 @@ def test_real_t5_small_agrees_with_transformers_and_copies_placeholders(tmp_path
     assert result.sentences[0].repairs == []
     found = translator.align("a red car", "une voiture rouge", precision="float32")
     assert found.links == [(0, 0), (1, 2), (2, 1)]
-    why = translator.attribute("The old bridge was closed.", 3)
+    why = translator.attribute("The old bridge was closed.", 3, method="integrated_gradients")
     assert why.attribution.sum() + why.target_attribution.sum() == pytest.approx(why.score - why.baseline, rel=0.05)
 
 

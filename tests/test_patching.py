@@ -38,7 +38,7 @@ def test_every_cell_is_what_an_edit_does(request, name):
         ("I see the hippopotamus.", "I see the cat.", [("hippopotamus", "cat")]),
         ("I see the cat.", "I see the polar bear.", [("cat", "polar bear")]),
         ("I see the cat.", "I see the old cat.", [("cat", "old cat")]),
-        ("I see the cat now.", "We see the cat.", [("I", "We"), ("now .", ".")]),
+        ("I see the cat now.", "We see the cat.", [("I", "We"), ("now.", ".")]),
     ],
 )
 def test_words_are_paired_whatever_their_pieces(translator, text, other, differing):

@@ -20,7 +20,7 @@ from vitrail.model.text.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Method = Literal["integrated_gradients", "occlusion", "gradient_x_input"]
+Method = Literal["occlusion", "integrated_gradients", "gradient_x_input"]
 
 MAX_TOKENS = 160
 

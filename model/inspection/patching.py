@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -179,7 +180,10 @@ def _columns(subject: Subject, other: Subject) -> list[Column]:
 
 
 def _joined(words: Sequence[Word]) -> tuple[str, Span]:
-    return " ".join(word.text for word in words), (words[0].tokens[0], words[-1].tokens[1])
+    text = words[0].text
+    for before, word in pairwise(words):
+        text += word.text if before.span and word.span and before.span[1] == word.span[0] else f" {word.text}"
+    return text, (words[0].tokens[0], words[-1].tokens[1])
 
 
 def _fitted(point: Point, theirs: Array, columns: Sequence[Column]) -> Array:

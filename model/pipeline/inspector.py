@@ -53,7 +53,7 @@ class Inspector(Runner):
         step: int,
         *,
         rather_than: str | int | None = None,
-        method: Method = "integrated_gradients",
+        method: Method = "occlusion",
         target: str | None = None,
         target_ids: Sequence[int] | None = None,
         source_ids: Sequence[int] | None = None,

@@ -205,7 +205,7 @@ Rival = Annotated[
 class AttributionOptions(SubjectOptions):
     step: Step
     rather_than: Rival = None
-    method: Method = "integrated_gradients"
+    method: Method = "occlusion"
 
 
 class PatchingOptions(SubjectOptions):

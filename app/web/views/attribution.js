@@ -11,8 +11,8 @@ import { signedBars } from "../figures/signed.js";
 
 const RIVALS = 4;
 const METHODS = {
-  integrated_gradients: ["Integrated gradients", "Each word's share of the lead, as all the words fade in together."],
   occlusion: ["Occlusion", "What the lead loses when that word's tokens are blanked, one at a time."],
+  integrated_gradients: ["Integrated gradients", "Each word's share of the lead, as all the words fade in together."],
   gradient_x_input: ["Gradient × input", "How fast the lead falls as that word begins to fade."],
 };
 
