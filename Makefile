@@ -19,7 +19,7 @@ serve: $(VENV)/installed
 	$(BIN)/vitrail serve $(ARGS)
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
 
 lint: $(VENV)/installed-dev node_modules
 	$(BIN)/ruff check

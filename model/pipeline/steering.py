@@ -23,14 +23,14 @@ def text_read(model: Model, text: str, experiment: Experiment | None, *, bare: b
 
 
 def whole_source(model: Model, text: str, experiment: Experiment | None, *, bare: bool) -> Source | None:
-    """An experiment runs the network even on a text that has no words."""
+    """In a corpus, the network runs even on a text that has no words."""
     source, segment = model.reader.one_source(text, bare=bare), Segment(0, text, [])
     if experiment and experiment.source_ids and not (source and source.ids == experiment.source_ids):
         source = Source(segment, Rewrite(text), experiment.source_ids, {}, Casing(), ("", ""))
     if experiment and not source:
-        source = model.reader.read(segment, bare=True)
-        if experiment.is_alone and source.ids == [END]:
+        if experiment.is_alone:
             raise InputError("The text has no words, so there is no decoding to force or edit.")
+        source = model.reader.read(segment, bare=True)
     if source:
         _check_length("text", source.ids)
     return source
