@@ -6,13 +6,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from benchmarks.inputs import Inputs
 from benchmarks.side_by_side import seconds
 from tools.server import VITRAIL, Server, serving
 from vitrail.model.machine import cpu_count
 from vitrail.model.store.folder import Folder
+from vitrail.model.text.vocabulary import END
 
 _WATCHED = 5  # seconds
 _SHORT = {"text": "Thank you for your letter, which arrived this morning."}
@@ -21,11 +22,16 @@ _SHORT = {"text": "Thank you for your letter, which arrived this morning."}
 def fairness(inputs: Inputs, _: int) -> None:
     document, words = "\n".join(source for source, _ in inputs.news)[:400_000], " ".join(inputs.many).split()
     longest, edit = " ".join(words[:330]), {"point": "attention.weights", "op": "uniform"}
+    ids = [*inputs.translator.model.blueprint.source.encode(longest)[:159], END]
+    patching = {"source_ids": [*ids[:79], END], "other": " ".join(words[1:25]), "step": 50}
     heavy: dict[str, tuple[str, dict[str, object]]] = {
-        "Influence on 100 words": ("/influence", {"text": " ".join(words[:100])}),
-        "Attribution on 100 words": ("/attribute", {"text": " ".join(words[:100]), "step": 90}),
-        "Patching 45 words": ("/patch", {"text": " ".join(words[:45]), "other": " ".join(words[1:45]), "step": 40}),
-        "A survey of 120,000 characters": ("/units/top-words", {"texts": inputs.many[:900], "unit": 0}),
+        "Influence on 160 tokens": ("/influence", {"source_ids": ids}),
+        "Integrated gradients on the same": (
+            "/attribute",
+            {"source_ids": ids, "step": 90, "method": "integrated_gradients"},
+        ),
+        "Patching 80 tokens": ("/patch", patching),
+        "A survey of 800 sentences": ("/units/top-words", {"texts": inputs.many[:800], "unit": 0}),
         "A batch of 150 traces": ("/trace/batch", {"texts": inputs.many[:150], "output": "npz"}),
         "A document of 400,000 characters": ("/translate", {"text": document}),
         "The same on one line, aligned": (
@@ -56,6 +62,9 @@ def _longest_wait(server: Server, route: str, body: dict[str, object]) -> float:
         while time.monotonic() < end:
             waits.append(seconds(lambda: server.client.post("/translate", json=_SHORT).raise_for_status()))
             time.sleep(0.05)
+        connection.setblocking(False)
+        with suppress(BlockingIOError):  # it is still at work
+            assert (reply := connection.recv(1000)).startswith(b"HTTP/1.1 200"), reply
     return max(waits)
 
 

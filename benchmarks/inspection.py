@@ -7,13 +7,15 @@ from statistics import median
 from benchmarks.inputs import Inputs
 from benchmarks.side_by_side import seconds
 from tools.server import serving
+from vitrail.model.text.vocabulary import END
 
-_WORDS, _SENTENCES = 20, 12
+_WORDS, _SENTENCES, _LONG = 20, 12, 139
 
 
 def inspection(inputs: Inputs, runs: int) -> None:
     texts = [text for text in inputs.many if len(text.split()) == _WORDS][:_SENTENCES]
-    long = " ".join(" ".join(inputs.many).replace(".", ",").split()[:100])
+    pieces = inputs.translator.model.blueprint.source
+    long = [*pieces.encode(" ".join(inputs.many[:20]).replace(".", ","))[: _LONG - 1], END]
     times: dict[str, list[float]] = {}
     with serving() as server:
 
@@ -30,7 +32,7 @@ def inspection(inputs: Inputs, runs: int) -> None:
             time("Patching", "/patch", text=text, other=" ".join(words))
             time("Influence", "/influence", text=text)
         for _ in range(runs):
-            time("Influence on 100 words", "/influence", text=long)
+            time(f"Influence on {_LONG} tokens", "/influence", source_ids=long)
     print(f"\nSeconds over HTTP on {len(texts)} sentences of {_WORDS} words, at steps from first to last")
     for title, each in times.items():
         print(f"  {title:36}{median(each):5.2f}, and at most {max(each):.2f}")

@@ -127,7 +127,7 @@ class ForcedPass:
         if not isinstance(network, Network):
             readouts: Tensor = network.decoder(previous, s, source, probe)[0]
             return readouts
-        words, steps = network.decoder.embed(previous, probe), []
+        words, steps = network.decoder.embed(self.previous, probe), []  # one row serves all, until a change widens it
         for word in words.unbind(1):
             s, c = network.decoder.advance(word, s, source, probe)
             steps.append((s, c))
@@ -140,6 +140,8 @@ class ForcedPass:
 
         def probe(name: str, value: Tensor) -> Tensor:
             self.pause()
+            if value.requires_grad and name.endswith((".state", ".stream")):  # the way back pauses too
+                value.register_hook(lambda _: self.pause())
             if name not in points:
                 return value
             point, call = self.network.design.points[name], calls[name]
