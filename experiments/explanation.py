@@ -41,8 +41,8 @@ def predictions(
 
 def agreement(effects: Array, guesses: Array) -> tuple[float, float]:
     """Whether the first guess is the word that matters most, and Spearman's correlation over all the words."""
-    ranks = [values.argsort().argsort() for values in (effects, guesses)]
-    return float(effects.argmax() == guesses.argmax()), float(np.corrcoef(*ranks)[0, 1])
+    ranks = np.stack([effects, guesses]).argsort().argsort()
+    return float(effects.argmax() == guesses.argmax()), float(np.corrcoef(ranks)[0, 1])
 
 
 def main() -> None:

@@ -102,7 +102,8 @@ class ForcedPass:
     def mean_embedding(self) -> Array:
         """[unit], over the source's vocabulary."""
         tokens = torch.arange(self.network.design.source_tokens, device=self._device)
-        return _array(sum(self.network.encoder.embedding(part).sum(0) for part in tokens.split(1024)) / len(tokens))
+        sums = [self.network.encoder.embedding(part).sum(0) for part in tokens.split(1024)]
+        return _array(torch.stack(sums).sum(0) / len(tokens))
 
     def _scores(self, blends: Blends, contrast: Contrast) -> Float[Tensor, " variant"]:
         logprobs: Tensor = self.network.decoder.output(self._varied(blends)[:, -1]).log_softmax(-1)
