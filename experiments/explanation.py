@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import replace
+from statistics import correlation
 from typing import get_args
 
 import numpy as np
@@ -42,7 +43,7 @@ def predictions(
 def agreement(effects: Array, guesses: Array) -> tuple[float, float]:
     """Whether the first guess is the word that matters most, and Spearman's correlation over all the words."""
     ranks = np.stack([effects, guesses]).argsort().argsort()
-    return float(effects.argmax() == guesses.argmax()), float(np.corrcoef(ranks)[0, 1])
+    return float(effects.argmax() == guesses.argmax()), correlation(*ranks.tolist())
 
 
 def main() -> None:

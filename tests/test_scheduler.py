@@ -1,9 +1,13 @@
+import gc
 import threading
 import time
+import weakref
+from concurrent.futures import Future
 
 import pytest
 
 from vitrail.model.errors import BusyError
+from vitrail.model.pipeline.jobs import Job, in_stages
 from vitrail.model.pipeline.scheduler import Scheduler
 
 
@@ -122,3 +126,35 @@ def test_a_full_queue_refuses_but_one_huge_job_does_not_fill_it(held):
         scheduler.submit(work, None, [1], [10_000_000])
     with pytest.raises(BusyError):
         scheduler.submit(work, None, [1], [1])
+    next_stage = scheduler.submit(negate, None, [1], [1], has_begun=True)
+    work.released.set()
+    assert next_stage.result(30) == [-1]
+
+
+def test_work_in_stages_is_freed_without_the_garbage_collector():
+    class Outcome:
+        pass
+
+    def stages():
+        yield Job.done(1)
+        return (yield Job.done(Outcome()))
+
+    gc.disable()
+    try:
+        outcome = weakref.ref(in_stages(stages()).result())
+        assert outcome() is None
+    finally:
+        gc.enable()
+
+
+def test_cancelling_work_in_stages_cancels_the_stage_that_it_has_reached():
+    first, second = Future(), Future()
+
+    def stages():
+        yield Job(first, list)
+        yield Job(second, list)
+
+    job = in_stages(stages())
+    first.set_result([])
+    job.future.cancel()
+    assert second.cancelled()

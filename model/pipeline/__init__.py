@@ -3,7 +3,8 @@
 planning    texts and options          ->  a Plan: its Settings, and a PlannedSentence for each sentence
 scheduler   sentences of many plans    ->  batches, which a worker takes through `batch`:
   decoding    each sentence            ->  an Attempt: the Drafts that the search found
-  repairing   each attempt             ->  another if it fails a check; then a Finished sentence
+  retrying    those that fail a check  ->  another attempt, in later batches of their own
+  repairing   each attempt             ->  a Finished sentence
 assembly    the finished sentences     ->  a Translation of each text
 
 `inspector` has the tools that look inside. Their work goes through the same scheduler, in `jobs` of several stages.

@@ -4,25 +4,55 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from vitrail.model.alignment.links import Side
 from vitrail.model.engines.engine import Engine, Pause
-from vitrail.model.pipeline.decoding import decode
+from vitrail.model.pipeline.decoding import Attempt, decode
 from vitrail.model.pipeline.experiments import recite, steer
 from vitrail.model.pipeline.planning import PlannedSentence, Settings
 from vitrail.model.pipeline.repairing import Finished, finish_attempts
-from vitrail.model.pipeline.retrying import retry_faulty
+from vitrail.model.pipeline.retrying import needs_retry, retry_faulty
 from vitrail.model.text.rewrite import Span, shift
 
 
-def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pause: Pause) -> list[list[Finished]]:
+class Faulty(NamedTuple):
+    """A sentence whose first attempt failed a check. It waits for its request's others, and they share a search."""
+
+    sentence: PlannedSentence
+    attempt: Attempt
+
+
+def translate_sentences(
+    settings: Settings, sentences: list[PlannedSentence], pause: Pause
+) -> list[list[Finished] | Faulty]:
+    engine = settings.engine(pause)
+    known = {place: each for place, each in enumerate(sentences) if each.exact}
+    plain = {place: each for place, each in enumerate(sentences) if not (each.exact or each.is_steered)}
+    sources, forced = [each.source for each in plain.values()], [each.forced for each in plain.values()]
+    attempts = dict(zip(plain, decode(settings, engine, sources, forced), strict=True))
+    attempts |= {place: steer(settings, each, pause) for place, each in enumerate(sentences) if each.is_steered}
+
+    sound = {place: each for place, each in attempts.items() if not needs_retry(settings, each.drafts[0])}
+    finished = [*finish_attempts(settings, engine, [*sound.values()]), *recite(settings, engine, [*known.values()])]
+    results = {place: [each] for place, each in zip([*sound, *known], finished, strict=True)}
+    _align(settings, engine, [sentences[place] for place in results], [*results.values()])
+    return [results.get(place) or Faulty(each, attempts[place]) for place, each in enumerate(sentences)]
+
+
+def retry_sentences(settings: Settings, faulty: list[Faulty], pause: Pause) -> list[list[Finished]]:
     """A sentence that had to be split gives a result for each part."""
     engine = settings.engine(pause)
-    recited = iter(recite(settings, engine, [each for each in sentences if each.exact]))
-    searched = iter(_search(settings, engine, [each for each in sentences if not each.exact], pause))
-    results = [[next(recited)] if each.exact else next(searched) for each in sentences]
+    groups = retry_faulty(settings, engine, [each.attempt for each in faulty])
+    finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))
+    results = [list(islice(finished, len(group))) for group in groups]
+    _align(settings, engine, [each.sentence for each in faulty], results)
+    return results
 
+
+def _align(
+    settings: Settings, engine: Engine[Any], sentences: list[PlannedSentence], results: list[list[Finished]]
+) -> None:
     align = partial(settings.model.aligner.align, engine)
     tagged = [
         (each, sentence.tagged)
@@ -35,18 +65,6 @@ def translate_sentences(settings: Settings, sentences: list[PlannedSentence], pa
     wanting = [each for parts in results for each in parts if settings.detail.alignment]
     for result, alignment in zip(wanting, align([_as_the_caller_sees(each) for each in wanting]), strict=True):
         result.alignment = alignment
-    return results
-
-
-def _search(
-    settings: Settings, engine: Engine[Any], sentences: list[PlannedSentence], pause: Pause
-) -> list[list[Finished]]:
-    plain = [each for each in sentences if not each.is_steered]
-    together = iter(decode(settings, engine, [each.source for each in plain], [each.forced for each in plain]))
-    attempts = [steer(settings, each, pause) if each.is_steered else next(together) for each in sentences]
-    groups = retry_faulty(settings, engine, attempts) if settings.repair else [[attempt] for attempt in attempts]
-    finished = iter(finish_attempts(settings, engine, [attempt for group in groups for attempt in group]))
-    return [list(islice(finished, len(group))) for group in groups]
 
 
 def _as_the_caller_sees(result: Finished, tagged: Sequence[Span] = ()) -> tuple[Side, Side]:

@@ -1,5 +1,6 @@
 """Work that has been queued, and work that takes several turns in the queue."""
 
+import weakref
 from collections.abc import Callable, Generator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
@@ -39,22 +40,29 @@ Stages = Generator[Job[Any], Any, Result]  # it yields jobs, and is sent each on
 def in_stages(stages: Stages[Result]) -> Job[Result]:
     """The first stage is queued at once, so it can refuse. Each later one is queued by whoever finished the last."""
     whole: Future[list[Any]] = Future()
+    _follow(stages, whole, next(stages))
+    return Job(whole, lambda found: found[0])
 
-    def follow(job: Job[Any]) -> None:
-        whole.add_done_callback(lambda _: job.future.cancel())
-        job.future.add_done_callback(lambda _: go_on(job))
 
-    def go_on(job: Job[Any]) -> None:
+def _follow(stages: Stages[Any], whole: Future[list[Any]], job: Job[Any]) -> None:
+    """No cycle of references may form, or a request's results would wait for the garbage collector."""
+    stage, build = weakref.ref(job.future), job.build
+
+    def stop(_: object) -> None:
+        if future := stage():
+            future.cancel()
+
+    def go_on(future: Future[list[Any]]) -> None:
         with suppress(InvalidStateError):  # cancelled meanwhile
             try:
-                if job.future.cancelled():
+                if future.cancelled():
                     whole.cancel()
                 else:
-                    follow(stages.send(job.result()))
+                    _follow(stages, whole, stages.send(build(future.result())))
             except StopIteration as end:
                 whole.set_result([end.value])
             except Exception as error:
                 whole.set_exception(error)
 
-    follow(next(stages))
-    return Job(whole, lambda found: found[0])
+    whole.add_done_callback(stop)
+    job.future.add_done_callback(go_on)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from vitrail.model.engines.engine import Engine
@@ -14,6 +15,11 @@ _HID, _WIDENED = "hid a span that the network had changed", "searched again with
 _SPLIT = "split a sentence, as a part of it had been lost"
 _WIDER_BEAM, _MOST_SPLITS = 4, 3
 _SHORT = 12  # tokens: such a sentence is soon searched again, and is spoilt by one word that does not exist
+
+
+def needs_retry(settings: Settings, draft: Draft) -> bool:
+    is_soon_redone = settings.beam < _WIDER_BEAM and len(draft.source.ids) <= _SHORT
+    return settings.repair and bool(draft.faults or (is_soon_redone and any(draft.flaws)))
 
 
 def retry_faulty(
@@ -37,11 +43,8 @@ def _search_again(settings: Settings, engine: Engine[Any], attempts: Sequence[At
         for place, attempt in zip(drafts, decode(how, engine, sources), strict=True):
             latest[place] = replace(attempt, retries=(*latest[place].retries, remedy))
 
-    def is_spoilt(draft: Draft) -> bool:
-        return settings.beam < wider.beam and len(draft.source.ids) <= _SHORT and any(draft.flaws)
-
     again(_HID, settings, lambda draft: draft.faults.guards)
-    again(_WIDENED, wider, lambda draft: draft.faults or is_spoilt(draft))
+    again(_WIDENED, wider, partial(needs_retry, settings))
     # The wider beam may itself change a span that the first search had kept.
     again(_WIDENED, wider, lambda draft: draft.faults.guards and len(draft.source.hidden) < len(PLACEHOLDERS))
     return latest

@@ -72,11 +72,18 @@ class Scheduler:
                 raise BusyError("Too much work is waiting; try again shortly.")
 
     def submit(
-        self, work: Work[Shared, Item, Result], shared: Shared, items: Sequence[Item], costs: Sequence[int]
+        self,
+        work: Work[Shared, Item, Result],
+        shared: Shared,
+        items: Sequence[Item],
+        costs: Sequence[int],
+        *,
+        has_begun: bool = False,
     ) -> Future[list[Result]]:
         """Have `work` done on batches of the items. Jobs whose `work` and `shared` are equal may share a batch.
 
-        Cancelling the future drops whatever has not begun, and stops the rest when it next pauses.
+        Cancelling the future drops whatever has not begun, and stops the rest when it next pauses. The next
+        stage of a request that `has_begun` is never refused.
         """
         future: Future[list[Result]] = Future()
         if not items:
@@ -88,7 +95,8 @@ class Scheduler:
         turn = max(_LONG, total // turns)
         job = _Job((work, shared), costs, total, waiting, total, turn, [None] * len(items), len(items), future)
         with self._changed:
-            self.check_room()
+            if not has_begun:
+                self.check_room()
             self._jobs.append(job)
             self._changed.notify_all()
         return future
