@@ -23,6 +23,7 @@ SOURCE, WRITTEN = "encoder.embedding", "decoder.embedding"
 # Tokens in one pass. A recurrent network takes one position at a time, so it needs more variants to be quick.
 _AT_ONCE = {"recurrent": 12_000, "transformer": 1_500}
 _WITH_GRADIENTS = 6  # times the memory
+_PAIRS_A_TOKEN = 80
 
 
 class Task(NamedTuple):
@@ -84,8 +85,12 @@ class Subject:
     ) -> Study[Array]:
         """A row for each variant, measured in batches that fit in memory and give each worker its share."""
         [count], workers = {len(blend.share) for blend in variants.values()}, cpu_count()
-        at_once = _AT_ONCE[self.forced.network.design.architecture.family] // (_WITH_GRADIENTS if has_gradients else 1)
-        batches = min(-(-count * self._tokens // (at_once * workers)) * workers, -(-count // 2))
+        at_once, size = _AT_ONCE[self.forced.network.design.architecture.family], self._tokens
+        if has_gradients:  # every step's attention is kept for the way back
+            size = _WITH_GRADIENTS * (
+                size + len(self.forced.source_ids) * len(self.forced.target_ids) // _PAIRS_A_TOKEN
+            )
+        batches = min(-(-count * size // (at_once * workers)) * workers, -(-count // 2))
 
         def task(rows: Sequence[int]) -> Task:
             part = {name: Blend(share[rows], other) for name, (share, other) in variants.items()}
