@@ -60,10 +60,10 @@ export function frame(point, shape, ...children) {
   );
 }
 
-/** The registry's formulas name only the matrices of a layer, though its sheet adds the biases too. */
+/** Some of the registry's formulas name only the matrices of a layer, though its sheet adds the biases too. */
 const hasUnsaidBias = (point, { tensors }) =>
   /\b[WU]/.test(point.formula) &&
-  !/\+ b\b/.test(point.formula) &&
+  !/\+ b(_\w)?\b/.test(point.formula) &&
   point.weights.some((name) => `${name}.bias` in tensors);
 
 const openNumbers = () => state.number.split(",").filter(Boolean);
