@@ -223,7 +223,7 @@ def test_a_notebook_gets_a_heat_map_in_which_text_stays_text(translator):
     text = "Use `<b>&</b>` here."
     result = translator.trace(text)
     assert ElementTree.fromstring(result._repr_svg_()).tag.endswith("svg")
-    assert "[`<b>&</b>`]" in list(ElementTree.fromstring(result.heat_map(text)).itertext())
+    assert "[`<b>&</b>`]" in list(ElementTree.fromstring(result.heat_map()).itertext())
 
 
 def test_the_reference_page_is_current():

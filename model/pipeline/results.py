@@ -190,9 +190,9 @@ class Translation:
         fields = self.fields()
         return to_npz(fields, [fields])
 
-    def heat_map(self, source: str = "") -> str:
+    def heat_map(self) -> str:
         """The attention of every sentence, by pieces, as SVG."""
-        return as_svg(lambda: _side_by_side([replace(self, _text=source or self._text)], pieces=True))
+        return as_svg(lambda: _side_by_side([self], pieces=True))
 
     def save(self, file: str | PathLike[str], *beside: "Translation", pieces: bool = False) -> None:
         """Write the attention as SVG, PNG or PDF, by the file's suffix, with other translations beside it."""

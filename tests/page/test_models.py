@@ -55,11 +55,9 @@ def test_training_opens_on_the_lab_and_the_slider_marks_its_place(page, post, cl
     expect(page.locator("#text")).to_have_value("My own words.")
 
 
-def test_the_tutorial_models_say_what_they_cannot_show(page, client):
-    page.goto("/#view=training&model=tutorial-attention&snapshot=1")  # as older links name a snapshot
-    expect(page.locator(".stop")).to_have_text(
-        f"epoch {client.get('/models/tutorial-attention').json()['snapshots'][1]}"
-    )
+def test_the_tutorial_models_say_what_they_cannot_show(page):
+    page.goto("/#view=training&model=tutorial-attention&epoch=10")
+    expect(page.locator(".stop")).to_have_text("epoch 10")
     expect(page.locator("#view")).to_contain_text("need not align")
     page.get_by_role("link", name="With and without").click()
     expect(page.locator("#view")).to_contain_text("no curve by length")

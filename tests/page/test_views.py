@@ -234,12 +234,10 @@ def test_empty_and_error_states(page):
     expect(page.get_by_role("alert")).to_contain_text("no model “missing”")
 
 
-@pytest.mark.parametrize("view", ["translate", "step", "whatif", "compare", "training"])
+@pytest.mark.parametrize("view", ["translate", "step", "whatif", "why", "compare", "training"])
 def test_no_view_overflows_a_phone(page, view):
     page.set_viewport_size({"width": 390, "height": 800})
-    visit(
-        page, view=view, theme="dark", text="The old man sold his white horse to a young farmer from the next village."
-    )
+    visit(page, view=view, text="The old man sold his white horse to a young farmer from the next village.")
     expect(page.get_by_role("alert")).to_have_count(0)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
 

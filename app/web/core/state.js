@@ -39,7 +39,6 @@ const DEFAULTS = {
   third: "",
   corpus: "",
   epoch: -1, // of a snapshot, or else the model's own weights
-  snapshot: -1, // older links give a snapshot's place instead
 };
 
 // These point into one translation, and mean nothing in another. A reference holds for as long as the source does.

@@ -10,8 +10,7 @@ export function switchTheme() {
 
 /** As `switchTheme` on a click, and kept for the next visit. A saved trace may have no storage to keep it in. */
 export function keepTheme(button) {
-  const linked = new URLSearchParams(location.hash.slice(1)).get("theme"); // older links have one
-  dataset.theme = localStorage.getItem(KEY) ?? linked ?? "";
+  dataset.theme = localStorage.getItem(KEY) ?? "";
   button.addEventListener("click", () => {
     switchTheme();
     localStorage.setItem(KEY, dataset.theme);

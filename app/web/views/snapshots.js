@@ -47,7 +47,7 @@ export function snapshots(detail, explained) {
 
   function go(place) {
     const stop = stops[place];
-    remember({ epoch: stop.choice, snapshot: -1 });
+    remember({ epoch: stop.choice });
     caption.textContent = scrubber.ariaValueText = stop.label;
     const width = room(3, NARROWEST);
     if (hasCurves) {
@@ -57,9 +57,8 @@ export function snapshots(detail, explained) {
     show(picture, (signal) => moment(detail.name, stop, explained, signal));
   }
 
-  const wanted = detail.snapshots[state.snapshot] ?? state.epoch;
   const first = stops.indexOf(
-    stops.find(({ choice }) => choice === wanted) ?? stops.find(({ choice }) => choice === OWN),
+    stops.find(({ choice }) => choice === state.epoch) ?? stops.find(({ choice }) => choice === OWN),
   );
   const scrubber = slider("Snapshot", stops.length - 1, first, go);
   go(first);
