@@ -17,7 +17,7 @@ from vitrail.model.store.folder import SHIPPED, Folder, folders_in, split_epoch
 _MOST_LOADED = 8
 _SUITED = re.compile(r"These suit it:\n\n((?:- .+\n?)+)")
 
-Stamp = tuple[object, ...]
+type Stamp = tuple[object, ...]
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,7 @@ def _samples(folder: Folder) -> list[str]:
         if listed := _SUITED.search(folder.card()):
             return [line.removeprefix("- ") for line in listed[1].splitlines()]
         return [str(sample["source"]) for sample in folder.history()[-1]["samples"]]
-    except (ModelError, LookupError, TypeError):
+    except ModelError, LookupError, TypeError:
         return []
 
 

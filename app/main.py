@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
-from typing import Any
+from typing import Any, override
 
 import anyio
 from fastapi import FastAPI
@@ -37,6 +37,7 @@ _ROUTES = translation, files, inspection, explanation, units, models, memories, 
 
 
 class _App(FastAPI):
+    @override
     def openapi(self) -> dict[str, Any]:
         schema = super().openapi()
         if self.state.service.settings.api_key:

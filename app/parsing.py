@@ -4,7 +4,7 @@ import binascii
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 from anyio import to_thread
@@ -12,8 +12,6 @@ from fastapi import HTTPException, Request
 from starlette.datastructures import UploadFile
 
 from vitrail.app import limits
-
-Parsed = TypeVar("Parsed")
 
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[{:,'))
 _BARE_PERCENT = re.compile(rb"%(?![0-9A-Fa-f]{2})")
@@ -50,7 +48,7 @@ def media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-async def _parse(parser: Callable[[bytes], Parsed], body: bytes) -> Parsed:
+async def _parse[Parsed](parser: Callable[[bytes], Parsed], body: bytes) -> Parsed:
     return parser(body) if len(body) <= limits.SMALL_BODY_BYTES else await to_thread.run_sync(parser, body)
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from anyio import CapacityLimiter, to_thread
 from fastapi import Depends, HTTPException, Request
@@ -21,9 +21,6 @@ from vitrail.model.pipeline.jobs import Job
 from vitrail.model.pipeline.scheduler import Scheduler
 from vitrail.model.pipeline.translator import Translator
 from vitrail.model.store.config import Precision
-
-Result = TypeVar("Result")
-Reply = TypeVar("Reply")
 
 _LIGHT = 1000  # characters: less than this is prepared faster than it could be handed to a thread
 
@@ -61,7 +58,7 @@ class Service:
             return translator
         return await to_thread.run_sync(self.catalogue.load, name)
 
-    async def run(
+    async def run[Result, Reply](
         self,
         request: Request,
         start: Callable[[], Job[Result]],
@@ -92,7 +89,7 @@ class Service:
             watch.cancel()
         return await self._call(lambda: render(job.result()), heavy)
 
-    async def _call(self, function: Callable[[], Result], heavy: bool) -> Result:
+    async def _call[Result](self, function: Callable[[], Result], heavy: bool) -> Result:
         return await to_thread.run_sync(function, limiter=self._heavy_work) if heavy else function()
 
 

@@ -16,7 +16,7 @@ from vitrail.model.importing.importer import import_model
 from vitrail.model.machine import cpu_count
 from vitrail.model.store.folder import Folder
 
-Measure = Callable[[], float]
+type Measure = Callable[[], float]
 
 _DRIVERS = {"joeynmt": "joey", "opennmt": "opennmt", "marian": "marian", "ctranslate2": "ctranslate"}
 _T5_DRIVERS = {"ctranslate2": "ctranslate", "transformers": "transformers"}

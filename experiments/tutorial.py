@@ -20,7 +20,7 @@ EQUAL_SIZE = 3000
 SENTENCES = ["I am cold.", "He is my friend.", "We lost.", "Are you ready?", "She likes dogs."]
 SUITED = ["I am cold.", "Are you ready?", "Help me.", "Come here."]
 
-Split = tuple[list[Pair], list[Pair]]
+type Split = tuple[list[Pair], list[Pair]]
 
 
 class Form(NamedTuple):

@@ -2,8 +2,9 @@
 
 import functools
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ParamSpec, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -11,10 +12,7 @@ from vitrail.model.errors import InputError, first_problem
 
 MAX_SENTENCE_TOKENS = 512  # of a text that is taken as one sentence
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Kind = TypeVar("Kind", bound="Checked")
-Item = TypeVar("Item")
+Item = TypeVar("Item")  # as a `type` statement, Items would get a schema of its own in OpenAPI
 # Only the first error is reported. Left to itself, pydantic gathers one for each bad item, at a kilobyte or more each.
 Items = Annotated[list[Item], Field(fail_fast=True)]
 
@@ -33,21 +31,21 @@ class Checked(BaseModel):
         return {name: given[name] for name in (*known, unknown) if name in given}
 
 
-def checked(kind: type[Kind], fields: Mapping[str, Any]) -> Kind:
+def checked[Kind: Checked](kind: type[Kind], fields: Mapping[str, Any]) -> Kind:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
         raise InputError(f"{first_problem(error)}.") from None
 
 
-def options_from(kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
+def options_from[Kind: Checked](kind: type[Kind], arguments: Mapping[str, Any]) -> Kind:
     """From a method's own arguments. One that is None takes its default."""
     return checked(kind, {name: arguments[name] for name in kind.model_fields if arguments.get(name) is not None})
 
 
-def checked_keywords(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def checked_keywords[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A misspelt option is an InputError, as it is over HTTP."""
-    known = inspect.signature(function).parameters
+    known = inspect.signature(function, annotation_format=Format.STRING).parameters  # some types are never imported
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:

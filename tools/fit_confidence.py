@@ -14,7 +14,7 @@ from vitrail.model.corpora.reading import open_corpus
 from vitrail.model.pipeline.confidence import features
 from vitrail.model.pipeline.options import Options
 
-Array = NDArray[np.float64]
+type Array = NDArray[np.float64]
 
 
 def observe(translator: Translator, pairs: Sequence[Pair]) -> tuple[Array, Array]:

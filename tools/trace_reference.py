@@ -10,7 +10,8 @@ _INTRODUCTION = """# Trace points
 `make docs` writes this page from the registry, each `points.py` in `model/`.
 `GET /trace/points?model=` gives the same for any served model.
 `N` is a layer, counted from 0, and `DIRECTION` is `forward` or `backward`.
-`b` and `d` are biases. Outside the gates, a `W` or `U` that has one adds it unsaid. **Bold** points are in a default trace.
+`b` and `d` are biases. Outside the gates, a `W` or `U` that has one adds it unsaid.
+**Bold** points are in a default trace.
 [The Transformer](transformer.md#trace-points) explains the axes `head`, `input` and `target`.
 """
 

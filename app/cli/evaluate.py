@@ -15,7 +15,7 @@ from vitrail.model.store.inputs import is_same_file, protect
 if TYPE_CHECKING:
     from vitrail.model.pipeline.translator import Translator
 
-Json = dict[str, Any]
+type Json = dict[str, Any]
 
 
 def evaluate(
@@ -99,7 +99,7 @@ def evaluate(
         print(f"Saved the scores of {translator.name} as '{label}'.", file=sys.stderr)
 
 
-def _alignment_report(translator: "Translator", pairs_path: Path, gold_path: Path, precision: Any) -> Json:
+def _alignment_report(translator: Translator, pairs_path: Path, gold_path: Path, precision: Any) -> Json:
     from vitrail.model.evaluation.aer import alignment_scores, read_gold
     from vitrail.model.evaluation.scores import digest
 

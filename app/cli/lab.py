@@ -28,7 +28,7 @@ def lab(
     print(_summary(findings, out))
 
 
-def _run(out: Path, seed: int, epochs: int | None) -> "Findings | None":
+def _run(out: Path, seed: int, epochs: int | None) -> Findings | None:
     from vitrail.app.cli.progress import TrainingDisplay
     from vitrail.model.machine import flush_denormals, keep_freed_memory, use_cpus
     from vitrail.model.teaching.lab import Lab
@@ -47,7 +47,7 @@ def _run(out: Path, seed: int, epochs: int | None) -> "Findings | None":
     return experiment.conclude()
 
 
-def _summary(findings: "Findings", out: Path) -> str:
+def _summary(findings: Findings, out: Path) -> str:
     from vitrail.model.teaching.corpus import SAMPLES
 
     def row(label: str, cells: list[object]) -> str:

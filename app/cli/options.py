@@ -21,7 +21,7 @@ MemoryOption = Annotated[
 BareOption = Annotated[bool, Option("--bare", help="Give the network each line as one sentence, with no guards.")]
 
 
-def load(model: str, device: str = "cpu") -> "Translator":
+def load(model: str, device: str = "cpu") -> Translator:
     keep_freed_memory()
     with loading_for_good():
         from vitrail.model.pipeline.translator import Translator

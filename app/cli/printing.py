@@ -9,7 +9,7 @@ from rich.text import Text
 from vitrail.model.engines.engine import Array
 from vitrail.model.network.points import Point
 
-Labels = Mapping[str, Sequence[str]]  # the tokens along each axis
+type Labels = Mapping[str, Sequence[str]]  # the tokens along each axis
 
 _SHADES = " ░▒▓█"
 _SCALE = np.array([(255, 255, 255), (107, 174, 214), (8, 48, 107)])  # one hue, so safe for colour-blind readers

@@ -81,7 +81,7 @@ def serve(
         )
 
 
-def load_app(settings: "Settings | None" = None) -> "FastAPI":
+def load_app(settings: Settings | None = None) -> FastAPI:
     with loading_for_good():
         from vitrail.app.main import create_app
 

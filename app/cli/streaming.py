@@ -6,7 +6,7 @@ import stat
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
@@ -17,7 +17,6 @@ from vitrail.model.errors import CorpusError, InputError
 if TYPE_CHECKING:
     from vitrail.model.pipeline.jobs import Job
 
-Result = TypeVar("Result")
 
 _READ_BYTES = 1 << 17
 _MOST_LINES = 4096  # in one job
@@ -30,8 +29,8 @@ def check_streams() -> None:
         raise InputError("Stdin and stdout are the same file: write to another.")
 
 
-def stream(
-    start: Callable[[list[str], int], "Job[list[Result]]"],
+def stream[Result](
+    start: Callable[[list[str], int], Job[list[Result]]],
     render: Callable[[Result], str],
     group: Callable[[list[str]], tuple[list[str], list[str]]] | None = None,
 ) -> None:

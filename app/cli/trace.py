@@ -59,7 +59,7 @@ def trace(
         if (svg or figure) and not translator.model.config.architecture.has_attention:
             raise InputError(f"Model '{translator.name}' has no attention, so it has no heat map.")
 
-    def chosen(translator: "Translator") -> list[str] | None:
+    def chosen(translator: Translator) -> list[str] | None:
         if points:
             return [name.strip() for name in points.split(",")]
         return _for_the_page(translator) if html else None if as_json else [] if figure else _for_the_story(translator)
@@ -83,13 +83,13 @@ def trace(
             tell_trace(text, result, translator.model.points_with_memory, translator.model.blueprint.prefix)
 
 
-def _for_the_story(translator: "Translator") -> list[str]:
+def _for_the_story(translator: Translator) -> list[str]:
     points = translator.model.points
     heads = points[ATTENTION].inputs if ATTENTION in points else ()  # those that a Transformer's attention averages
     return [*(pattern for pattern in _STORY if matching(points, pattern)), *heads]
 
 
-def _for_the_page(translator: "Translator") -> list[str]:
+def _for_the_page(translator: Translator) -> list[str]:
     from vitrail.model.inspection.standalone import drawn_points
 
     return drawn_points(translator.model.blueprint)

@@ -84,7 +84,7 @@ def translate(
     )
     printer = _Printer(as_json=as_json, is_reviewed=review is not None)
 
-    def start(texts: list[str], _: int = 1) -> "Job[list[tuple[str, Translation]]]":
+    def start(texts: list[str], _: int = 1) -> Job[list[tuple[str, Translation]]]:
         return translator.start(texts, options, memory=past).then(lambda found: list(zip(texts, found, strict=True)))
 
     def read() -> bytes:
@@ -121,13 +121,13 @@ class _Printer:
         self._rows: list[dict[str, Any]] = []
         self._line = 1
 
-    def render(self, translated: "tuple[str, Translation]") -> str:
+    def render(self, translated: tuple[str, Translation]) -> str:
         text, result = translated
         self.note(text, result, self._line)
         self._line += text.count("\n") + 1
         return result.to_json().decode() if self._as_json else result.translation
 
-    def note(self, text: str, result: "Translation", line: int) -> None:
+    def note(self, text: str, result: Translation, line: int) -> None:
         if result.truncated:
             print("vitrail: a translation reached its length limit and was cut.", file=sys.stderr)
         if self._is_reviewed:

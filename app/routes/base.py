@@ -1,7 +1,7 @@
 """What the routes of Vitrail's own API share: the key, JSON in and JSON out."""
 
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, override
 
 from fastapi import APIRouter, Request, Response
 from fastapi.routing import APIRoute
@@ -22,11 +22,13 @@ def json_reply(value: object) -> Response:
 
 
 class _JsonRequest(Request):
+    @override
     async def json(self) -> Any:
         return await read_json(self)
 
 
 class _KeyedJsonRoute(APIRoute):
+    @override
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 

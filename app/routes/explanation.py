@@ -1,7 +1,7 @@
 """/attribute, /patch and /influence: why a translation is what it is."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from fastapi import Request, Response
 from pydantic import ConfigDict
@@ -16,8 +16,6 @@ from vitrail.model.pipeline.options import AttributionOptions, PatchingOptions, 
 from vitrail.model.pipeline.translator import Translator
 
 router = api_router("Explain")
-
-Asked = TypeVar("Asked", bound=SubjectOptions)
 
 
 class AttributionRequest(AttributionOptions):
@@ -60,7 +58,7 @@ async def influence(body: InfluenceRequest, request: Request) -> Response:
     return await _explain(request, body.model, Translator.start_influence, body)
 
 
-async def _explain(
+async def _explain[Asked: SubjectOptions](
     request: Request, model: str | None, start: Callable[[Translator, Asked], Job[Any]], options: Asked
 ) -> Response:
     service = await service_of(request)

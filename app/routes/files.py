@@ -13,7 +13,7 @@ from vitrail.app import limits
 from vitrail.app.errors import ERRORS
 from vitrail.app.parsing import Upload, read_upload
 from vitrail.app.routes.base import MemoryName, ModelName
-from vitrail.app.service import Reply, require_key, service_of
+from vitrail.app.service import require_key, service_of
 from vitrail.model.checking import Checked, checked
 from vitrail.model.errors import TooLargeError
 from vitrail.model.formats.registry import Format, format_of, read_document, read_text, with_mark_of
@@ -44,7 +44,7 @@ def upload_body(fields: dict[str, Any]) -> dict[str, Any]:
     return {"requestBody": {"required": True, "content": {"multipart/form-data": {"schema": schema}}}}
 
 
-async def translate_upload(
+async def translate_upload[Reply](
     request: Request, upload: Upload, fields: FileFields, render: Callable[[bytes, str, TranslatedFile], Reply]
 ) -> Reply:
     """`render` is given the translated file's bytes and a name for it."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 from urllib.parse import quote
 
 from anyio import to_thread
@@ -28,7 +28,6 @@ from vitrail.model.text.languages.codes import language_name
 _ERRORS = {400: "The request cannot be served.", 403: "The API key is wrong.", 503: "The service is busy."}
 router = APIRouter(prefix=LIBRETRANSLATE, tags=["LibreTranslate"], responses=documented(_ERRORS))
 
-Fields = TypeVar("Fields", bound="KeyFields")
 _SURE = 90  # percent; with less, `auto` assumes a language that can be translated
 
 
@@ -69,7 +68,7 @@ def _body(fields: type[BaseModel], example: dict[str, str]) -> dict[str, Any]:
     }
 
 
-async def _read(kind: type[Fields], request: Request, service: Service) -> Fields:
+async def _read[Fields: KeyFields](kind: type[Fields], request: Request, service: Service) -> Fields:
     if media_type(request).endswith("json"):
         given = await read_json(request)
     else:  # the query wins over the form, and the first of a repeated key wins
@@ -77,7 +76,7 @@ async def _read(kind: type[Fields], request: Request, service: Service) -> Field
     return _admit(kind, given, request, service)
 
 
-def _admit(kind: type[Fields], given: object, request: Request, service: Service) -> Fields:
+def _admit[Fields: KeyFields](kind: type[Fields], given: object, request: Request, service: Service) -> Fields:
     try:
         fields = kind.model_validate(given)
     except ValidationError as error:

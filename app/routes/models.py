@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from fastapi import HTTPException, Query, Response
 
@@ -20,7 +20,6 @@ from vitrail.model.store.folder import CARD, EVALUATION, HISTORY, Folder, Json
 
 router = api_router("Models")
 
-Part = TypeVar("Part")
 
 _KEPT_EPOCH = re.compile(r"The weights are from epoch (\d{1,9})\b")  # only the card that training writes records it
 
@@ -113,7 +112,7 @@ def describe_model(name: str, service: Served) -> ModelDetail:
     entry = service.catalogue.entry(name)
     folder, problems = entry.folder, {}
 
-    def part(field: str, read: Callable[[], Part], otherwise: Part) -> Part:
+    def part[Part](field: str, read: Callable[[], Part], otherwise: Part) -> Part:
         try:
             return read()
         except ModelError as error:

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field
 
 from vitrail.app.limits import MAX_SENTENCES, MAX_TEXTS
 from vitrail.app.routes.base import MemoryName, ModelName, api_router, json_reply
-from vitrail.app.service import Reply, service_of
+from vitrail.app.service import service_of
 from vitrail.model.checking import Items
 from vitrail.model.pipeline.options import Options
 from vitrail.model.pipeline.results import Translation
@@ -38,7 +38,7 @@ class BatchReply:
     results: list[Translation]
 
 
-async def translate_texts(
+async def translate_texts[Reply](
     request: Request,
     model: str | None,
     memory: str | None,

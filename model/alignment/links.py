@@ -19,7 +19,7 @@ from vitrail.model.network.design import Design
 from vitrail.model.store.aligner import Coefficients
 from vitrail.model.text.rewrite import Span
 
-Matrix = NDArray[np.floating]
+type Matrix = NDArray[np.floating]
 
 THRESHOLD = 0.5
 
@@ -39,7 +39,7 @@ class Side:
     watched: Sequence[bool] | None = None  # of a source: the only tokens whose links must be exact
 
     @classmethod
-    def of(cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()) -> "Side":
+    def of(cls, text: str, ids: Sequence[int], token_spans: Iterable[Span], whole: Sequence[Span] = ()) -> Side:
         """Each span in `whole` is one unit, whatever it holds."""
         units, done = [], 0
         for start, end in [*sorted(whole), (len(text), len(text))]:
@@ -66,7 +66,7 @@ class Alignment:
             return 0, 0
         return self.target_spans[int(self.weights[:, units].sum(1).argmax())]
 
-    def between_words(self, source: str, target: str) -> "Alignment":
+    def between_words(self, source: str, target: str) -> Alignment:
         """The same, for words split at spaces."""
         sources, targets = ([match.span() for match in _WORD.finditer(text)] for text in (source, target))
         by_source = _largest(self.weights.T, _overlaps(sources, self.source_spans)).T

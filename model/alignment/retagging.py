@@ -11,7 +11,7 @@ from vitrail.model.alignment.links import Alignment
 from vitrail.model.text.markup import ATOM, Element, Marked
 from vitrail.model.text.rewrite import Replacement, Rewrite, Span, shift
 
-Path = tuple[Element, ...]  # the elements around a word, outermost first
+type Path = tuple[Element, ...]  # the elements around a word, outermost first
 
 _WORD = regex.compile(r"\S+")
 _ESCAPED = regex.compile(rf"[&<>]|{ATOM.pattern}")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-Pair = tuple[str, str]
-Languages = tuple[str, str]
+type Pair = tuple[str, str]
+type Languages = tuple[str, str]
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class File:
         name = PurePath(self.member or self.path.name)
         return PurePath(name.stem).stem if name.suffix.lower() in _OPENERS else name.stem
 
-    def unpacked(self) -> list["File"]:
+    def unpacked(self) -> list[File]:
         """The data files in a zip archive, or else this file."""
         if self.suffix != ".zip":
             return [self]

@@ -12,7 +12,7 @@ from vitrail.model.corpora.files import File
 from vitrail.model.errors import CorpusError
 from vitrail.model.text.languages.codes import language_of
 
-Row = tuple[int, list[str]]  # line number, cells
+type Row = tuple[int, list[str]]  # line number, cells
 
 _SAMPLE = 200  # lines that decide the separator
 _HEADER_WITHIN = 12  # rows

@@ -19,12 +19,12 @@ class Node:
     attributes: dict[str, str]
     opening: Span
     closing: Span  # empty if the element is one tag
-    content: "list[Node | str]" = field(default_factory=list)
+    content: list[Node | str] = field(default_factory=list)
 
-    def children(self, *names: str) -> "Iterator[Node]":
+    def children(self, *names: str) -> Iterator[Node]:
         return (each for each in self.content if isinstance(each, Node) and each.name in names)
 
-    def child(self, name: str) -> "Node | None":
+    def child(self, name: str) -> Node | None:
         return next(self.children(name), None)
 
 

@@ -16,7 +16,7 @@ from vitrail.model.engines.quantisation import is_standardised, quantise, standa
 from vitrail.model.network.design import Design
 from vitrail.model.network.points import STATE
 
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 # ONNX Runtime does the last few values of a row with other code, which rounds differently. So no row has any.
 _VECTOR = 4
@@ -72,7 +72,7 @@ class CompiledEngine(Engine[State]):
     pause: Pause = never_pause
 
     @staticmethod
-    def load(design: Design, weights: Mapping[str, NDArray[np.floating]]) -> "CompiledEngine":
+    def load(design: Design, weights: Mapping[str, NDArray[np.floating]]) -> CompiledEngine:
         constants: Arrays = {name: each.astype(np.float32) for name, each in weights.items() if each.ndim == 1}
         tables: Arrays = {
             name: each.astype(np.float32, copy=False)

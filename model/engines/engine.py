@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from vitrail.model.network.points import ATTENTION, LOGITS, READOUT, Point
 
 Array = NDArray[np.float32]
-Sentences = Sequence[Sequence[int]]
-Values = dict[str, Array]  # by trace point, with one row for each row of the batch; a source axis may be padded
-Changes = Mapping[str, Callable[[Array], Array]]  # by trace point: from its value to the one to go on with
-Pause = Callable[[], None]  # called between pieces of work; it may let other work go first, or raise to stop this one
-
-State = TypeVar("State")  # of a batch between two steps; only the engine looks inside
+type Sentences = Sequence[Sequence[int]]
+type Values = dict[str, Array]  # by trace point, with one row for each row of the batch; a source axis may be padded
+type Changes = Mapping[str, Callable[[Array], Array]]  # by trace point: from its value to the one to go on with
+type Pause = Callable[[], None]  # called between pieces of work; it may let other work go first, or raise to stop it
 
 
 class Blend(NamedTuple):
@@ -27,7 +25,7 @@ class Blend(NamedTuple):
     other: Array  # [position, unit]
 
 
-Variants = Mapping[str, Blend]  # by trace point
+type Variants = Mapping[str, Blend]  # by trace point
 
 
 class Contrast(NamedTuple):
@@ -38,7 +36,7 @@ class Contrast(NamedTuple):
 
 
 @dataclass
-class Step(Generic[State]):
+class Step[State]:
     state: State
     values: Values
     log_softmax: Callable[[Array], Array]
@@ -63,8 +61,11 @@ class Step(Generic[State]):
         return self.log_softmax(self.logits)
 
 
-class Engine(ABC, Generic[State]):
-    """`points` names the trace points whose values are wanted. Asking for them changes no result."""
+class Engine[State](ABC):
+    """A `State` is that of a batch between two steps; only the engine looks inside.
+
+    `points` names the trace points whose values are wanted. Asking for them changes no result.
+    """
 
     @property
     def writes_unknown(self) -> bool:

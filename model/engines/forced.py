@@ -23,8 +23,8 @@ from vitrail.model.network.points import Point
 from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.text.vocabulary import START
 
-Blends = dict[str, tuple[Tensor, Tensor]]  # a Blend of each point, in tensors
-Change = Callable[[Point, Tensor, int | slice], Tensor]  # of a value, given the positions that it stands for
+type Blends = dict[str, tuple[Tensor, Tensor]]  # a Blend of each point, in tensors
+type Change = Callable[[Point, Tensor, int | slice], Tensor]  # of a value, given the positions that it stands for
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from vitrail.model.engines.engine import Sentences
 from vitrail.model.text.vocabulary import PAD
 
-Ids = NDArray[np.int64]
+type Ids = NDArray[np.int64]
 
 
 class Packed(NamedTuple):

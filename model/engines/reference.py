@@ -30,7 +30,7 @@ from vitrail.model.network.network import Network
 from vitrail.model.network.probe import Probe
 from vitrail.model.network.swapping import swap_layers
 
-State = tuple[Any, Any]  # what the decoder carries from step to step, and what it knows of the source
+type State = tuple[Any, Any]  # what the decoder carries from step to step, and what it knows of the source
 
 
 @dataclass(frozen=True)

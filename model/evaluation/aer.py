@@ -9,7 +9,7 @@ from vitrail.model.corpora.corpus import Pair
 from vitrail.model.corpora.files import File
 from vitrail.model.errors import CorpusError
 
-Link = tuple[int, int]  # source, target; from 0
+type Link = tuple[int, int]  # source, target; from 0
 
 _GOLD_LINK = re.compile(r"([1-9]\d*)([-pP?])([1-9]\d*)")
 

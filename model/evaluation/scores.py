@@ -34,9 +34,7 @@ class System:
     numbers: Sequence[int] = ()  # each pair's place in the corpus, from 1
 
     @classmethod
-    def run(
-        cls, translator: Translator, pairs: Sequence[Pair], memory: Memory | None = None, **options: Any
-    ) -> "System":
+    def run(cls, translator: Translator, pairs: Sequence[Pair], memory: Memory | None = None, **options: Any) -> System:
         """A pair that lacks a side is left out: there is nothing to translate, or nothing to score against."""
         model, language = translator.model, translator.model.config.languages[1]
         numbers = [number for number, pair in enumerate(pairs, 1) if all(map(str.strip, pair))]

@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from vitrail.model.text.markup import INLINE, UNTRANSLATED, Marked, Marks
 from vitrail.model.text.rewrite import Replacement, Span
 
-References = MutableMapping[str, Any]
-Rule = Callable[[StateInline, bool], bool]
+type References = MutableMapping[str, Any]
+type Rule = Callable[[StateInline, bool], bool]
 
 _TAG = regex.compile(r"<(/?)([\w-]+)")
 _IN_A_ROW = regex.compile(r"\s*+(?:[·•|]\s*+)?\[")

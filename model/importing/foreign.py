@@ -7,7 +7,7 @@ from vitrail.model.errors import InputError, ModelError
 from vitrail.model.network.transformer.architecture import Activation
 from vitrail.model.store.folder import Json
 
-Languages = tuple[str, str]
+type Languages = tuple[str, str]
 
 _ACTIVATIONS: dict[str, Activation] = {
     "relu": "relu",

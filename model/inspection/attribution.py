@@ -46,7 +46,7 @@ class Attribution(Finding):
     attribution: Vector
     target_attribution: Vector
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from vitrail.model.inspection.figures import bars
 
         groups = {"Source": (piece_labels(self.source_tokens, self._text), self.attribution)}

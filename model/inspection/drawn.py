@@ -17,7 +17,7 @@ KINDS = ("svg", "png", "pdf")
 
 class Drawn(ABC):
     @abstractmethod
-    def _figure(self) -> "Figure": ...
+    def _figure(self) -> Figure: ...
 
     def save(self, file: str | PathLike[str]) -> None:
         """Write the figure as SVG, PNG or PDF, by the file's suffix."""
@@ -33,13 +33,13 @@ def kind_of(file: str | PathLike[str]) -> str:
     return kind
 
 
-def save_figure(draw: Callable[[], "Figure"], file: str | PathLike[str]) -> None:
+def save_figure(draw: Callable[[], Figure], file: str | PathLike[str]) -> None:
     from vitrail.model.inspection.figures import render
 
     Path(file).write_bytes(render(draw, kind_of(file)))
 
 
-def as_svg(draw: Callable[[], "Figure"]) -> str:
+def as_svg(draw: Callable[[], Figure]) -> str:
     from vitrail.model.inspection.figures import render
 
     svg = render(draw, "svg").decode()

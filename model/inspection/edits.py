@@ -25,7 +25,7 @@ _LARGEST, _MOST_UNITS = 1e6, 100_000
 
 Value = Annotated[float, Field(ge=-_LARGEST, le=_LARGEST)]
 Index = Annotated[int, Field(ge=0)]
-Function = Callable[[Array], Array]
+type Function = Callable[[Array], Array]
 
 _TINY = np.finfo(np.float32).tiny
 _POSITIONS = ("source", "input")

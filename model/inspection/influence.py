@@ -22,7 +22,7 @@ class Influence(Finding):
     source_influence: Vector
     attention: Matrix | None
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from vitrail.model.inspection.figures import Panel, heat_maps
 
         labels = piece_labels(self.source_tokens, self._text), piece_labels(self.target_tokens, self.translation)

@@ -63,7 +63,7 @@ class Patching(Finding):
     target_points: list[str]
     target_effects: Matrix
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from vitrail.model.inspection.figures import Panel, heat_maps
 
         words = [each.text if each.text == each.other else f"{each.text} → {each.other}" for each in self.columns]

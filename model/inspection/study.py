@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from pydantic.json_schema import SkipJsonSchema
@@ -16,7 +16,6 @@ from vitrail.model.store.config import Precision
 if TYPE_CHECKING:
     from vitrail.model.engines.forced import ForcedPass
 
-Result = TypeVar("Result")
 
 SOURCE, WRITTEN = "encoder.embedding", "decoder.embedding"
 
@@ -32,7 +31,7 @@ class Task(NamedTuple):
 
 
 # It yields tasks for the workers, and is sent their results. So it shares the cores, and can be stopped.
-Study = Generator[list[Task], list[Any], Result]
+type Study[Result] = Generator[list[Task], list[Any], Result]
 
 
 @dataclass
@@ -60,14 +59,14 @@ class Subject:
     source_tokens: list[Token]
     target_tokens: list[TracedToken | TargetToken]
     attention: Array | None
-    forced: "ForcedPass"
+    forced: ForcedPass
 
     @property
     def heading(self) -> tuple[str, str, Precision, str, list[Token], list[TracedToken | TargetToken], str | None, str]:
         """The fields of a Finding."""
         return *self.stamp, self.translation, self.source_tokens, self.target_tokens, self.read_as, self.text
 
-    def up_to(self, step: int) -> "Subject":
+    def up_to(self, step: int) -> Subject:
         """Its passes end with that step, and its tokens are those written before it."""
         forced = replace(self.forced, target_ids=self.forced.target_ids[: step + 1])
         return replace(self, target_tokens=self.target_tokens[:step], forced=forced)
@@ -77,11 +76,11 @@ class Subject:
         size = self.forced.network.design.points[point].size or 0
         return Blend(share, np.full((share.shape[1], size), blank, np.float32))
 
-    def once(self, measure: "Callable[[ForcedPass], Any]") -> Task:
+    def once(self, measure: Callable[[ForcedPass], Any]) -> Task:
         return Task(self._tokens, lambda pause: measure(replace(self.forced, pause=pause)))
 
     def vary(
-        self, measure: "Callable[[ForcedPass, Variants], Array]", variants: Variants, *, has_gradients: bool = False
+        self, measure: Callable[[ForcedPass, Variants], Array], variants: Variants, *, has_gradients: bool = False
     ) -> Study[Array]:
         """A row for each variant, measured in batches that fit in memory and give each worker its share."""
         [count], workers = {len(blend.share) for blend in variants.values()}, cpu_count()

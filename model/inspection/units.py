@@ -30,7 +30,7 @@ class Found(Occurrence):
     value: float
 
 
-WordSet = Collection[str] | Callable[[Occurrence], bool]
+type WordSet = Collection[str] | Callable[[Occurrence], bool]
 
 
 @dataclass

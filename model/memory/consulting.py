@@ -33,7 +33,7 @@ class Evidence:
     @classmethod
     def gather(
         cls, sentence: str, matches: Sequence[Match], moments: Mapping[Example, Moments | None]
-    ) -> "Evidence | None":
+    ) -> Evidence | None:
         capitalised = capitalised_words(sentence)
         usable = {match: each for match in matches if (each := moments.get(match.example))}
         if not usable:

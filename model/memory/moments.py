@@ -67,7 +67,7 @@ class Recall:
         for first in range(0, len(usable), _BATCH):
             examples, sources, targets = zip(*usable[first : first + _BATCH], strict=True)
             readouts = _readouts(engine, [source.ids for source in sources], targets)
-            new |= zip(examples, map(self._moments, sources, targets, readouts), strict=True)
+            new |= zip(examples, map(self._moments, sources, targets, readouts, strict=True), strict=True)
         with self._lock:
             self._kept.update((keys[example], moments) for example, moments in new.items())
         return found | new

@@ -12,8 +12,8 @@ from vitrail.model.network.embedding import Embedding
 from vitrail.model.network.gru import GRUCell, State
 from vitrail.model.network.probe import Probe, unwatched
 
-Word = Float[Tensor, "*batch embedding"]
-Context = Float[Tensor, "*batch context"]
+type Word = Float[Tensor, "*batch embedding"]
+type Context = Float[Tensor, "*batch context"]
 
 
 class Summary(NamedTuple):
@@ -22,7 +22,7 @@ class Summary(NamedTuple):
     c: Context
 
 
-Encoded = Annotations | Summary  # all that the decoder knows of the source
+type Encoded = Annotations | Summary  # all that the decoder knows of the source
 
 
 class Decoder(nn.Module):

@@ -12,7 +12,7 @@ from vitrail.model.network.transformer.points import transformer_points
 from vitrail.model.network.transformer.shapes import transformer_shapes
 
 AnyArchitecture = Architecture | TransformerArchitecture
-Shapes = Iterator[tuple[str, list[int]]]
+type Shapes = Iterator[tuple[str, list[int]]]
 
 ALL_PRESETS: dict[str, AnyArchitecture] = {**PRESETS, "transformer": PRESET}
 

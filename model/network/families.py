@@ -5,7 +5,7 @@ from vitrail.model.network.design import Design
 from vitrail.model.network.network import Network
 from vitrail.model.network.transformer.network import Transformer
 
-AnyNetwork = Network | Transformer
+type AnyNetwork = Network | Transformer
 
 
 def new_network(design: Design, dropout: float = 0.0) -> AnyNetwork:

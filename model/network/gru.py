@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from vitrail.model.network.probe import Probe, unwatched
 
-State = Float[Tensor, "*batch unit"]
+type State = Float[Tensor, "*batch unit"]
 
 
 class Gates(nn.Module):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from torch import Tensor
 
 # Is shown every named value as it is made, and returns the value to go on with.
-Probe = Callable[[str, Tensor], Tensor]
+type Probe = Callable[[str, Tensor], Tensor]
 
 
 def unwatched(point: str, value: Tensor) -> Tensor:

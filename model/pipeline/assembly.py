@@ -19,7 +19,7 @@ from vitrail.model.pipeline.results import Alternative, Sentence, Translation, T
 from vitrail.model.text.markup import Marked
 from vitrail.model.text.rewrite import Rewrite, Span, shift
 
-Locate = Callable[[Span], Span]
+type Locate = Callable[[Span], Span]
 
 
 def assemble(plan: Plan, results: Sequence[Sequence[Finished]]) -> list[Translation]:

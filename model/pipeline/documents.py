@@ -11,7 +11,7 @@ from vitrail.model.pipeline.planning import Settings
 from vitrail.model.pipeline.results import Sentence, Translation
 from vitrail.model.text.rewrite import Rewrite, Span, shift
 
-Locate = Callable[[Span], Span]
+type Locate = Callable[[Span], Span]
 
 
 @dataclass(frozen=True)

@@ -151,7 +151,7 @@ class Inspector(Runner):
             raise TooLargeError(f"That is more than {MAX_NUMBERS['json']:,} numbers: narrow `rows`.")
         return WeightRows(tensor, weights.shapes[tensor], values.astype("float32"))
 
-    def network(self) -> "AnyNetwork":
+    def network(self) -> AnyNetwork:
         """A copy of the torch network, for your own hooks and gradients."""
         from vitrail.model.engines.reference import load_network
 
@@ -166,8 +166,8 @@ class Inspector(Runner):
         target_ids: Sequence[int] | None = None,
         source_ids: Sequence[int] | None = None,
         bare: bool = False,
-        network: "AnyNetwork | None" = None,
-    ) -> "ForcedPass":
+        network: AnyNetwork | None = None,
+    ) -> ForcedPass:
         """A sentence and its translation, ready to be differentiated on `network`, or else on a new copy of it."""
         [subject] = in_stages(self._subjects(options_from(SubjectOptions, locals()))).result()
         return replace(subject.forced, network=network or self.network())

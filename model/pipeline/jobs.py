@@ -5,21 +5,18 @@ from collections.abc import Callable, Generator
 from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
-
-Result = TypeVar("Result")
-Later = TypeVar("Later")
+from typing import Any
 
 
 @dataclass(frozen=True)
-class Job(Generic[Result]):
+class Job[Result]:
     """Await or cancel its future; `result` waits for it and builds the reply."""
 
     future: Future[list[Any]]
     build: Callable[[list[Any]], Result]
 
     @staticmethod
-    def done(result: Later) -> "Job[Later]":
+    def done[Later](result: Later) -> Job[Later]:
         future: Future[list[Any]] = Future()
         future.set_result([])
         return Job(future, lambda _: result)
@@ -30,14 +27,14 @@ class Job(Generic[Result]):
         finally:
             self.future.cancel()  # after Ctrl-C, the work stops
 
-    def then(self, finish: Callable[[Result], Later]) -> "Job[Later]":
+    def then[Later](self, finish: Callable[[Result], Later]) -> Job[Later]:
         return Job(self.future, lambda found: finish(self.build(found)))
 
 
-Stages = Generator[Job[Any], Any, Result]  # it yields jobs, and is sent each one's result
+type Stages[Result] = Generator[Job[Any], Any, Result]  # it yields jobs, and is sent each one's result
 
 
-def in_stages(stages: Stages[Result]) -> Job[Result]:
+def in_stages[Result](stages: Stages[Result]) -> Job[Result]:
     """The first stage is queued at once, so it can refuse. Each later one is queued by whoever finished the last."""
     whole: Future[list[Any]] = Future()
     _follow(stages, whole, next(stages))

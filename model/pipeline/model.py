@@ -66,14 +66,14 @@ class Model:
     def engine(self, precision: Precision, pause: Pause = never_pause) -> Engine[Any]:
         return self.compiled(pause) if precision == "int8" else self.reference(pause)
 
-    def compiled(self, pause: Pause = never_pause) -> "CompiledEngine":
+    def compiled(self, pause: Pause = never_pause) -> CompiledEngine:
         from vitrail.model.engines.compiled import CompiledEngine
 
         with self._compiling:
             self._compiled = self._compiled or CompiledEngine.load(self.blueprint.design, self.weights.tensors)
         return replace(self._compiled, pause=pause)
 
-    def reference(self, pause: Pause = never_pause, changes: Changes | None = None) -> "ReferenceEngine":
+    def reference(self, pause: Pause = never_pause, changes: Changes | None = None) -> ReferenceEngine:
         from vitrail.model.engines.reference import ReferenceEngine, for_serving, load_network
 
         with self._building:

@@ -26,7 +26,7 @@ class Memories:
     each: tuple[Memory, ...] = ()
 
     @classmethod
-    def of(cls, examples: Sequence[Pair], files: Sequence[Memory], languages: tuple[str, str]) -> "Memories":
+    def of(cls, examples: Sequence[Pair], files: Sequence[Memory], languages: tuple[str, str]) -> Memories:
         for memory in files:
             if memory.languages != languages:
                 given, wanted = (" to ".join(each) for each in (memory.languages, languages))

@@ -66,7 +66,7 @@ class WordAlignment(Drawn):
     weights: Matrix
     links: list[Link]
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from vitrail.model.inspection.figures import Panel, heat_maps
 
         panel = Panel(self.source_words, self.target_words, self.weights)
@@ -194,7 +194,7 @@ class Translation:
         """The attention of every sentence, by pieces, as SVG."""
         return as_svg(lambda: _side_by_side([self], pieces=True))
 
-    def save(self, file: str | PathLike[str], *beside: "Translation", pieces: bool = False) -> None:
+    def save(self, file: str | PathLike[str], *beside: Translation, pieces: bool = False) -> None:
         """Write the attention as SVG, PNG or PDF, by the file's suffix, with other translations beside it."""
         for each in (self, *beside):
             if not each._panels(pieces=True):
@@ -205,7 +205,7 @@ class Translation:
         has_attention = any(each.attention is not None for each in self.sentences or ())
         return as_svg(lambda: _side_by_side([self], pieces=False)) if has_attention else None
 
-    def _panels(self, *, pieces: bool) -> "list[Panel]":
+    def _panels(self, *, pieces: bool) -> list[Panel]:
         from vitrail.model.inspection.figures import Panel
 
         panels = []
@@ -221,7 +221,7 @@ class Translation:
         return panels
 
 
-def _side_by_side(results: Sequence[Translation], *, pieces: bool) -> "Figure":
+def _side_by_side(results: Sequence[Translation], *, pieces: bool) -> Figure:
     """A column for each translation, and a row for each sentence."""
     from vitrail.model.inspection.figures import heat_maps
 
@@ -238,7 +238,7 @@ class WeightRows(Drawn):
     shape: list[int]  # of the whole tensor
     values: Nested
 
-    def _figure(self) -> "Figure":
+    def _figure(self) -> Figure:
         from vitrail.model.inspection.figures import image
 
         return image(np.atleast_2d(self.values), self.name)

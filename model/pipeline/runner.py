@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from vitrail.model.engines.engine import Pause
 from vitrail.model.inspection.study import Study, Task
@@ -15,8 +15,6 @@ from vitrail.model.pipeline.planning import Plan, Settings
 from vitrail.model.pipeline.repairing import Finished
 from vitrail.model.pipeline.results import Translation
 from vitrail.model.pipeline.scheduler import Scheduler, Work, shared_scheduler
-
-Result = TypeVar("Result")
 
 
 class Runner:
@@ -46,7 +44,7 @@ class Runner:
 
         return in_stages(stages()).then(partial(assemble, plan))
 
-    def _carry_out(self, study: Study[Result]) -> Stages[Result]:
+    def _carry_out[Result](self, study: Study[Result]) -> Stages[Result]:
         def work(_: Settings, tasks: list[Task], pause: Pause) -> list[Any]:
             return [task.run(pause) for task in tasks]
 

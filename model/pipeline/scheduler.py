@@ -16,16 +16,13 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from vitrail.model.engines.engine import Pause
 from vitrail.model.errors import BusyError
 from vitrail.model.machine import cpu_count
 
-Shared = TypeVar("Shared")
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Work = Callable[[Shared, list[Item], Pause], Sequence[Result]]
+type Work[Shared, Item, Result] = Callable[[Shared, list[Item], Pause], Sequence[Result]]
 
 BATCH_COST = 1400  # about as many source tokens, decoded greedily
 _LONG = 150  # a job that costs more is spread over the workers, and gives way to shorter ones
@@ -47,7 +44,7 @@ class _Job:
     future: Future[list[Any]]
 
 
-Batch = list[tuple[_Job, int, Any]]  # each item, with its job and its place there
+type Batch = list[tuple[_Job, int, Any]]  # each item, with its job and its place there
 
 
 class Scheduler:
@@ -71,7 +68,7 @@ class Scheduler:
             if sum(min(job.cost, most / 4) for job in self._jobs if not job.future.done()) >= most:
                 raise BusyError("Too much work is waiting; try again shortly.")
 
-    def submit(
+    def submit[Shared, Item, Result](
         self,
         work: Work[Shared, Item, Result],
         shared: Shared,

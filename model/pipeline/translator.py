@@ -40,7 +40,7 @@ class Translator(Inspector):
     """
 
     @classmethod
-    def load(cls, model: str | PathLike[str] = DEFAULT_MODEL, *, device: str = "cpu") -> "Translator":
+    def load(cls, model: str | PathLike[str] = DEFAULT_MODEL, *, device: str = "cpu") -> Translator:
         """A shipped model by name, or a folder; `NAME@EPOCH` is a snapshot."""
         return cls(Model(Folder.find(str(model)), device))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import Literal, NamedTuple
 
-from vitrail.model.engines.engine import Engine, State
+from vitrail.model.engines.engine import Engine
 from vitrail.model.search.hypothesis import Branch, Hypothesis, Prompt, SearchResult, forbidden
 from vitrail.model.search.ranking import top
 from vitrail.model.text.vocabulary import START
@@ -54,7 +54,7 @@ class _Beam:
             self.result.tree.append(branches)
 
 
-def beam_search(
+def beam_search[State](
     engine: Engine[State], prompts: Sequence[Prompt], width: int, *, keep_tree: bool = False, padding_ends: bool = False
 ) -> list[SearchResult]:
     state, _ = engine.encode([prompt.source for prompt in prompts])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import count
 
-from vitrail.model.engines.engine import Engine, State
+from vitrail.model.engines.engine import Engine
 from vitrail.model.search.hypothesis import Hypothesis, Prompt, SearchResult, forbidden
 from vitrail.model.search.ranking import best
 from vitrail.model.text.vocabulary import START
 
 
-def greedy_search(
+def greedy_search[State](
     engine: Engine[State], prompts: Sequence[Prompt], *, scored: bool = True, padding_ends: bool = False
 ) -> list[SearchResult]:
     """Without `scored`, the softmax over the vocabulary is skipped: the tokens are the same."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from vitrail.model.engines.engine import Array
 
-Ranking = list[tuple[int, float]]  # tokens and their scores, best first
+type Ranking = list[tuple[int, float]]  # tokens and their scores, best first
 
 
 def best(scores: Array, ruled_out: Sequence[int] = ()) -> list[int]:

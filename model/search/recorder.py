@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from vitrail.model.engines.engine import Array, Engine, Sentences, State, Step, Values
+from vitrail.model.engines.engine import Array, Engine, Sentences, Step, Values
 from vitrail.model.network.points import Point
 from vitrail.model.search.hypothesis import Hypothesis
 from vitrail.model.search.ranking import Ranking, top
@@ -22,7 +22,7 @@ class Recording:
     attention: bool = False  # likewise at every step
 
 
-class Recorder(Engine[State]):
+class Recorder[State](Engine[State]):
     """It serves one search."""
 
     def __init__(self, engine: Engine[State], recording: Recording) -> None:

@@ -52,7 +52,7 @@ class Folder:
     epoch: int | None = None
 
     @classmethod
-    def find(cls, model: str | Path) -> "Folder":
+    def find(cls, model: str | Path) -> Folder:
         """A folder's path or a shipped model's name, either with an optional @EPOCH."""
         # Unlike pathlib's, these functions of os.path never raise, whatever the name.
         name, snapshot = (str(model), None) if os.path.isdir(model) else split_epoch(str(model))  # noqa: PTH112

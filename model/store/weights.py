@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-Tensors = dict[str, NDArray[Any]]
+type Tensors = dict[str, NDArray[Any]]
 
 _FLOAT16_EXPONENT = 0x7C00
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from vitrail.model.corpora.corpus import Pair
 
-Entries = list[list[str]]
+type Entries = list[list[str]]
 
 SHORTEST = 4  # words: "He has a car."
 
@@ -53,7 +53,7 @@ class Phrase:
     french: tuple[str, ...]
     links: tuple[int, ...] = (0,)  # for each French word, the place of the English word that it translates
 
-    def __add__(self, other: "Phrase") -> "Phrase":
+    def __add__(self, other: Phrase) -> Phrase:
         moved = tuple(len(self.english) + link for link in other.links)
         return Phrase(self.english + other.english, self.french + other.french, self.links + moved)
 

@@ -40,7 +40,7 @@ class Table:
     columns: Sequence[Column]
 
 
-Page = Sequence[str | Heading | Formula | Table]
+type Page = Sequence[str | Heading | Formula | Table]
 
 
 def figures(values: Array, decimals: int = 3) -> list[str]:

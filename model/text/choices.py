@@ -21,7 +21,7 @@ _HEAD = regex.compile(f"(?P<icu>{_ICU})|(?P<fluent>{_FLUENT})")
 _IN_MESSAGE = regex.compile(rf"{_HEAD.pattern}|(?P<variant>\*?\[\s*+[\w.-]++\s*+\])|[{{}}]")
 _BETWEEN_BRANCHES = regex.compile(r"\s*+(?:(?P<branch>=?[\w.-]++\s*+\{)|\}|\Z)")
 
-_Place = Literal["icu", "branch", "fluent", "field"]
+type _Place = Literal["icu", "branch", "fluent", "field"]
 
 
 def mask_choices(text: str) -> str:

@@ -20,7 +20,7 @@ _CERTAIN, _FEWEST_WORDS = 99.9, 4  # percent, and the words of a sentence that c
 _WORD = regex.compile(r"\p{L}{2,}")
 
 
-def _load() -> "LanguageIdentifier":
+def _load() -> LanguageIdentifier:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # slow, and English and French do without
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
@@ -30,7 +30,7 @@ _open_identifier = functools.cache(_load)  # chooses among all the languages tha
 
 
 @functools.lru_cache(maxsize=8)
-def _identifier(languages: frozenset[str]) -> "LanguageIdentifier | None":
+def _identifier(languages: frozenset[str]) -> LanguageIdentifier | None:
     identifier = _load()
     if not (known := languages.intersection(identifier.labels)):
         return None

@@ -15,7 +15,7 @@ from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 from vitrail.model.text.segments import Source
 
 # From a span of the text that the network read to the word of its output that translates it.
-Partner = Callable[[Span], Span]
+type Partner = Callable[[Span], Span]
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\u2028\u2029\ufffd]+")
 _SPARE_SPACE = regex.compile(r"\A +| +\Z|(?<= ) +")

@@ -10,7 +10,7 @@ from vitrail.model.text.imported import ImportedPieces
 from vitrail.model.text.normalise import FormName, normal_form
 from vitrail.model.text.vocabulary import Pieces, Vocabulary, Words
 
-Vocabularies = tuple[Vocabulary, Vocabulary]  # of the source and of the target
+type Vocabularies = tuple[Vocabulary, Vocabulary]  # of the source and of the target
 
 _VOCABULARY_SAMPLE = 200_000  # pairs
 

@@ -26,7 +26,7 @@ class Guard:
     def can_be_checked(self) -> bool:
         return self.count_in is not None or self.reading is not None
 
-    def moved_to(self, span: Span) -> "Guard":
+    def moved_to(self, span: Span) -> Guard:
         return Guard(*span, self.rendering, self.kind, self.count_in, self.reading)
 
 

@@ -12,7 +12,7 @@ from vitrail.model.text.languages import habits
 from vitrail.model.text.rewrite import Rewrite
 
 FormName = Literal["pieces", "words"]
-Rule = tuple[regex.Pattern[str], str | Callable[[str], str]]
+type Rule = tuple[regex.Pattern[str], str | Callable[[str], str]]
 
 _PLAIN = str.maketrans({"‘": "'", "’": "'", "‚": "'", "ʼ": "'", "‑": "-", "‐": "-", "…": "..."})
 _SPACES: list[Rule] = [

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 
 import regex
 
-Span = tuple[int, int]
-Replacement = tuple[int, int, str]  # start, end, new text
+type Span = tuple[int, int]
+type Replacement = tuple[int, int, str]  # start, end, new text
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +17,7 @@ class Rewrite:
     # For each pass, the spans that it replaced and the spans that took their place.
     passes: tuple[tuple[list[Span], list[Span]], ...] = ()
 
-    def replace(self, replacements: Iterable[Replacement]) -> "Rewrite":
+    def replace(self, replacements: Iterable[Replacement]) -> Rewrite:
         """Apply replacements, which are in order and do not overlap."""
         parts: list[str] = []
         before, after = [], []
@@ -32,12 +32,12 @@ class Rewrite:
             return self
         return Rewrite("".join(parts) + self.text[done:], (*self.passes, (before, after)))
 
-    def sub(self, pattern: regex.Pattern[str], new: str | Callable[[str], str]) -> "Rewrite":
+    def sub(self, pattern: regex.Pattern[str], new: str | Callable[[str], str]) -> Rewrite:
         return self.replace(
             (*match.span(), new if isinstance(new, str) else new(match[0])) for match in pattern.finditer(self.text)
         )
 
-    def become(self, text: str) -> "Rewrite":
+    def become(self, text: str) -> Rewrite:
         """By the fewest changes. That takes time in the square of the length."""
         changes = SequenceMatcher(None, self.text, text, autojunk=False).get_opcodes() if text != self.text else []
         return self.replace((start, end, text[first:last]) for _, start, end, first, last in changes)

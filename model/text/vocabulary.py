@@ -57,7 +57,7 @@ class Pieces(Vocabulary):
         self._texts = [spelling.decode(errors="replace") for spelling in self._bytes]
 
     @classmethod
-    def learn(cls, sentences: Iterable[str], size: int) -> "Pieces":
+    def learn(cls, sentences: Iterable[str], size: int) -> Pieces:
         """At most `size` pieces: a small corpus may hold fewer."""
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
@@ -112,7 +112,7 @@ class Words(Vocabulary):
         self._ids = {word: index for index, word in enumerate(self.tokens)}
 
     @classmethod
-    def learn(cls, sentences: Iterable[str], size: int) -> "Words":
+    def learn(cls, sentences: Iterable[str], size: int) -> Words:
         counts = Counter(word for sentence in sentences for word in sentence.split())
         words = [word for word, _ in counts.most_common(size - len(SPECIALS))]
         return cls("\n".join([*SPECIALS, *words]).encode())

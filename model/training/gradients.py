@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from vitrail.model.training.int8 import Product, int8_product
 
-Uses = list[tuple[Tensor, Tensor]]  # each input of a layer, and the gradient of its output
+type Uses = list[tuple[Tensor, Tensor]]  # each input of a layer, and the gradient of its output
 
 
 class _Gather(torch.autograd.Function):
@@ -29,7 +29,7 @@ class _Gather(torch.autograd.Function):
 
 class _Use(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, x: Tensor, layer: "TrainingLinear", gathered: Tensor, uses: Uses) -> Tensor:
+    def forward(ctx: Any, x: Tensor, layer: TrainingLinear, gathered: Tensor, uses: Uses) -> Tensor:
         x = x.to(layer.float_type)
         ctx.save_for_backward(x)
         ctx.layer, ctx.uses = layer, uses

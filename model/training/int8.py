@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from vitrail.model.engines.quantisation import LEVELS, TINY, quantise
 
-Product = Callable[[Tensor], Tensor]
+type Product = Callable[[Tensor], Tensor]
 
 
 def int8_product(weight: Tensor, bias: Tensor | None, *, bounded: bool) -> Product:
@@ -40,7 +40,7 @@ def has_fast_kernel() -> bool:
     operands = (64 * signs).to(torch.int8), torch.full((64,), float(LEVELS)), None
     try:
         return torch.allclose(_fbgemm(*operands)(signs.float()), _as_floats(*operands)(signs.float()), rtol=0, atol=0.5)
-    except (RuntimeError, AttributeError):  # not built for this processor, or not in this torch
+    except RuntimeError, AttributeError:  # not built for this processor, or not in this torch
         return False
 
 

@@ -16,7 +16,7 @@ from vitrail.model.text.forms import FORMS, TextForm
 from vitrail.model.text.normalise import FormName
 
 Share = Annotated[float, Field(ge=0, le=1)]
-Settings = dict[str, Any]
+type Settings = dict[str, Any]
 
 
 class Recipe(BaseModel):

@@ -8,8 +8,8 @@ import onnx_ir as ir
 
 from vitrail.model.engines.compiler.tracing import register_constant
 
-Outputs = dict[str, ir.Value]
-_Copies = dict[ir.Value | None, ir.Value | None]  # what stands in one layer for each value of the first
+type Outputs = dict[str, ir.Value]
+type _Copies = dict[ir.Value | None, ir.Value | None]  # what stands in one layer for each value of the first
 
 
 def deepen(graph: ir.Graph, depths: dict[str, int], shown: int) -> None:

@@ -11,7 +11,7 @@ from torch.export import Dim
 
 from vitrail.model.engines.compiler.loops import close_loops
 
-Values = dict[str, Tensor]
+type Values = dict[str, Tensor]
 
 _OPSET = 21
 

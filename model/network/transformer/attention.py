@@ -10,8 +10,8 @@ from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.network.transformer.architecture import TransformerArchitecture
 from vitrail.model.network.transformer.sublayers import Stream, Sublayer
 
-ByHead = Float[Tensor, "batch head position unit"]
-Scores = Float[Tensor, "#batch #head #position key"]
+type ByHead = Float[Tensor, "batch head position unit"]
+type Scores = Float[Tensor, "#batch #head #position key"]
 
 
 class KeysAndValues(NamedTuple):
@@ -28,7 +28,7 @@ class View(NamedTuple):
     bias: Scores | None = None  # T5's relative positions
 
 
-def mask_of(hidden: Bool[Tensor, "..."]) -> Scores:
+def mask_of(hidden: Bool[Tensor, ...]) -> Scores:
     return torch.where(hidden, -torch.inf, 0.0)
 
 

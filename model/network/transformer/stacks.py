@@ -20,7 +20,7 @@ from vitrail.model.network.transformer.attention import (
 from vitrail.model.network.transformer.positions import RelativeBias, sinusoids
 from vitrail.model.network.transformer.sublayers import FeedForward, Stream, norm_of
 
-Past = list[KeysAndValues]  # what each decoder layer has kept of the target so far
+type Past = list[KeysAndValues]  # what each decoder layer has kept of the target so far
 
 
 class EncodedSource(NamedTuple):

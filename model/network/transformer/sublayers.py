@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from vitrail.model.network.probe import Probe, unwatched
 from vitrail.model.network.transformer.architecture import Activation, TransformerArchitecture
 
-Stream = Float[Tensor, "batch position unit"]
+type Stream = Float[Tensor, "batch position unit"]
 
 _ACTIVATIONS: dict[Activation, Callable[[], nn.Module]] = {
     "relu": nn.ReLU,

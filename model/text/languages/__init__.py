@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 @functools.cache
-def habits(code: str) -> "Language":
+def habits(code: str) -> Language:
     from vitrail.model.text.languages.english import English
     from vitrail.model.text.languages.french import French
     from vitrail.model.text.languages.language import Language

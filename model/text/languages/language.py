@@ -11,7 +11,7 @@ from vitrail.model.text.languages.lexicon import Lexicon
 from vitrail.model.text.rewrite import Rewrite
 from vitrail.model.text.values.value import Reading
 
-Pattern = regex.Pattern[str]
+type Pattern = regex.Pattern[str]
 
 NEVER = regex.compile(r"(?!)")
 

@@ -18,7 +18,7 @@ class WordSet:
     by_start: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, words: Iterable[str]) -> "WordSet":
+    def of(cls, words: Iterable[str]) -> WordSet:
         return cls({start: f"|{'|'.join(alike)}|" for start, alike in groupby(sorted(words), lambda word: word[:3])})
 
     def __contains__(self, word: str) -> bool:
@@ -36,7 +36,7 @@ class Lexicon:
     translated: WordSet = field(default_factory=WordSet)  # with another form abroad: London, NATO, White House
 
     @classmethod
-    def load(cls, code: str) -> "Lexicon":
+    def load(cls, code: str) -> Lexicon:
         lists = orjson.loads(gzip.decompress((_FOLDER / f"{code}.json.gz").read_bytes()))
         return cls(**{name: WordSet(**words) for name, words in lists.items()})
 

@@ -47,7 +47,7 @@ def compare_values(
     spare = [each for each in found if each.is_firm]
     if not wanted:
         comparison.has_invented = any(_is_invented(each, written, source, languages[0]) for each in spare)
-    elif len(spare) == len(wanted) and all(map(partial(_stands_for, written), spare, wanted.values())):
+    elif len(spare) == len(wanted) and all(map(partial(_stands_for, written), spare, wanted.values(), strict=True)):
         pairs = zip(spare, wanted, strict=True)
         comparison.corrections = [(wrong.start, wrong.end, guard.rendering) for wrong, guard in pairs]
     else:

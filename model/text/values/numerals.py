@@ -86,7 +86,7 @@ def in_words(number: Decimal, language: Language, *, is_ordinal: bool = False) -
 
 
 @functools.cache
-def _speller(code: str) -> "RbnfEngine":
+def _speller(code: str) -> RbnfEngine:
     from unicode_rbnf import RbnfEngine
 
     return RbnfEngine.for_language(code)

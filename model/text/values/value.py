@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Literal, NamedTuple
 
 # A label is digits that may be no quantity, such as a version or a ratio. It means only itself.
-Kind = Literal["amount", "ordinal", "label", "decade", "time", "date", "month", "weekday"]
+type Kind = Literal["amount", "ordinal", "label", "decade", "time", "date", "month", "weekday"]
 
 
 class Value(NamedTuple):
@@ -14,7 +14,7 @@ class Value(NamedTuple):
     unit: str = ""  # for a date, its month's number; for a label, its text
 
     @classmethod
-    def of(cls, kind: Kind, number: int, unit: str = "") -> "Value":
+    def of(cls, kind: Kind, number: int, unit: str = "") -> Value:
         return cls(kind, Decimal(number), unit)
 
     @property
