@@ -4,6 +4,7 @@ import html
 import textwrap
 from collections.abc import Callable
 from functools import partial
+from itertools import batched
 
 import polib
 
@@ -15,8 +16,7 @@ _USUAL = 30  # sentences
 
 def _paragraphs(lines: list[str]) -> str:
     return "\n\n".join(
-        textwrap.fill(" ".join(lines[first : first + 3]), 72, break_on_hyphens=False)
-        for first in range(0, len(lines), 3)
+        textwrap.fill(" ".join(three), 72, break_on_hyphens=False) for three in batched(lines, 3, strict=False)
     )
 
 
@@ -27,11 +27,7 @@ def _marked(lines: list[str], mark: str) -> list[str]:
 
 
 def _cues(lines: list[str]) -> str:
-    cues = (
-        "\n".join(rows[first : first + 2])
-        for rows in map(partial(textwrap.wrap, width=42), lines)
-        for first in range(0, len(rows), 2)
-    )
+    cues = ("\n".join(rows) for line in lines for rows in batched(textwrap.wrap(line, 42), 2, strict=False))
     return "".join(
         f"{n}\n00:{n // 60:02}:{n % 60:02},000 --> 00:{n // 60:02}:{n % 60:02},900\n{cue}\n\n"
         for n, cue in enumerate(cues, 1)

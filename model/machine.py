@@ -17,8 +17,7 @@ _WORTH_THREADS = 250_000
 
 def cpu_count() -> int:
     """The CPUs that this process may really use: a container often sees more than its quota."""
-    visible = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min([visible, *_cpu_quotas()])
+    return min([os.process_cpu_count() or 1, *_cpu_quotas()])
 
 
 def _cpu_quotas() -> Iterator[int]:

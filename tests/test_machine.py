@@ -27,5 +27,5 @@ def test_the_tightest_quota_counts(tmp_path, monkeypatch, groups, files, cpus):
         (tmp_path / name).write_text(f"{content}\n")
     monkeypatch.setattr(machine, "_CGROUPS", tmp_path)
     monkeypatch.setattr(machine, "_OWN_CGROUPS", tmp_path / "own")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 16)
     assert machine.cpu_count() == cpus

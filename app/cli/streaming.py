@@ -5,7 +5,8 @@ import queue
 import stat
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import batched
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -75,12 +76,12 @@ def stream[Result](
             progress.update(task, advance=item[1], lines=written)
 
 
-def _available_lines() -> Iterator[list[bytes]]:
+def _available_lines() -> Iterator[Sequence[bytes]]:
     """Whatever whole lines have arrived, without their LF. It never waits for more while it has some."""
     rest = b""
     while chunk := os.read(0, _READ_BYTES):
         *lines, rest = (rest + chunk).split(b"\n")
-        yield from (lines[start : start + _MOST_LINES] for start in range(0, len(lines), _MOST_LINES))
+        yield from batched(lines, _MOST_LINES, strict=False)
         if len(rest) > _LONGEST_LINE:
             raise CorpusError(f"A line on stdin is longer than {_LONGEST_LINE:,} bytes.")
     if rest:

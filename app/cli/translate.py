@@ -1,6 +1,5 @@
 """vitrail translate"""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -61,7 +60,7 @@ def translate(
     is_file = source is not None or format in ("po", "xliff", "srt", "vtt")
     if is_file and (bare or as_json):
         raise InputError("--bare and --json are for text, not for a file; --review describes a file's sentences.")
-    if text and os.path.isfile(text):  # noqa: PTH113 (it never raises)
+    if text and Path(text).is_file():
         print("vitrail: that is the name of a file; to translate the file, put -i before it.", file=sys.stderr)
     for path, option in ((output, "-o"), (review, "--review")):
         if path:

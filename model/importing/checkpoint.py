@@ -36,7 +36,7 @@ class Checkpoint:
     @classmethod
     def find(cls, source: str, revision: str | None = None) -> Self:
         path = Path(os.path.expanduser(source))  # noqa: PTH111 (it never raises)
-        if not os.path.isdir(path):  # noqa: PTH112
+        if not path.is_dir():
             path = _download(source, revision, _DESCRIPTION)
             return cls(source, path, path.name)
         if revision:

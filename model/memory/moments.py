@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -64,8 +65,8 @@ class Recall:
         read = {example: self._read(example) for example in keys if example not in found}
         new: dict[Example, Moments | None] = dict.fromkeys(read)
         usable = sorted(((example, *pair) for example, pair in read.items() if pair), key=lambda each: len(each[2]))
-        for first in range(0, len(usable), _BATCH):
-            examples, sources, targets = zip(*usable[first : first + _BATCH], strict=True)
+        for batch in batched(usable, _BATCH, strict=False):
+            examples, sources, targets = zip(*batch, strict=True)
             readouts = _readouts(engine, [source.ids for source in sources], targets)
             new |= zip(examples, map(self._moments, sources, targets, readouts, strict=True), strict=True)
         with self._lock:

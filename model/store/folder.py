@@ -54,12 +54,11 @@ class Folder:
     @classmethod
     def find(cls, model: str | Path) -> Folder:
         """A folder's path or a shipped model's name, either with an optional @EPOCH."""
-        # Unlike pathlib's, these functions of os.path never raise, whatever the name.
-        name, snapshot = (str(model), None) if os.path.isdir(model) else split_epoch(str(model))  # noqa: PTH112
-        path, shipped = Path(os.path.expanduser(name)), folders_in(SHIPPED)  # noqa: PTH111
+        name, snapshot = (str(model), None) if Path(model).is_dir() else split_epoch(str(model))
+        path, shipped = Path(os.path.expanduser(name)), folders_in(SHIPPED)  # noqa: PTH111 (it never raises)
         if name in shipped and not (path / CONFIG).exists():
             return cls(shipped[name], snapshot)
-        if not os.path.isdir(path):  # noqa: PTH112
+        if not path.is_dir():
             raise ModelError(f"'{name}' is neither a folder nor a shipped model ({', '.join(shipped)}).")
         return cls(path.absolute(), snapshot)
 

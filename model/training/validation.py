@@ -1,6 +1,6 @@
 """How a network is doing on the dev set."""
 
-from itertools import chain
+from itertools import batched, chain
 
 import torch
 from sacrebleu import CHRF
@@ -45,7 +45,7 @@ class Validation:
     @torch.no_grad()
     def measure(self, network: AnyNetwork, device: torch.device) -> Json:
         network.eval().to(device)
-        groups = [self._examples[start : start + _BATCH] for start in range(0, len(self._examples), _BATCH)]
+        groups = list(batched(self._examples, _BATCH, strict=False))
         loss = 0.0
         for group in groups:
             batch = Batch.of(group, device)

@@ -6,8 +6,7 @@ const [PARTS, LARGEST] = [1000, 2 ** 30];
 const NO_WEIGHTS = "This number's operands include the model's weights, which only the page of vitrail serve has.";
 
 function unpacked(id) {
-  const text = atob(element(id).textContent);
-  const bytes = new Uint8Array(text.length).map((_, place) => text.charCodeAt(place));
+  const bytes = Uint8Array.fromBase64(element(id).textContent);
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")));
 }
 
