@@ -7,6 +7,7 @@ import json
 import lzma
 import threading
 import zipfile
+from compression import zstd
 
 import pytest
 from hypothesis import given
@@ -74,6 +75,8 @@ SAME_PAIRS = {
     "memory.tmx": tmx(lines(UNIT)),
     "utf16.tmx": tmx(lines(UNIT)).encode("utf-16"),
     "packed.tsv.xz": lzma.compress(TSV.encode()),
+    "packed.tmx.ZST": zstd.compress(tmx(lines(UNIT)).encode()),
+    "packed.tsv.zst": zstd.compress(TSV.encode()),
     "anki.zip": zipped(**{"_about.txt": "About", "fra.txt": TSV, "__MACOSX/._fra.txt": "x"}),
     "opus.zip": zipped(**{"README": "x", "a.fr": lines("{fr}\n"), "a.en": lines("{en}\n"), "a.xml": "<x/>"}),
 }
@@ -113,6 +116,8 @@ def test_files_as_people_save_them_give_the_same_pairs(tmp_path, name):
         ("a.tmx", tmx("\n<tu>"), "line 2: this is not well-formed"),
         ("a.tmx", tmx('<tu><tuv xml:lang="de"><seg>Ja</seg></tuv></tu>'), "the languages are de"),
         ("a.tsv.gz", gzip.compress(TSV.encode())[:-9], "Cannot read"),
+        ("a.tsv.zst", zstd.compress(TSV.encode())[:-9], "Cannot read"),
+        ("a.tsv.zst", TSV, "Cannot read"),
         ("a.zip", b"not a zip", "Cannot read"),
         ("a.zip", zipped(**{"a.tsv": TSV, "b.tsv": TSV}), "one file of pairs"),
         ("a.xlsx", b"PK", "save it as CSV"),

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from compression import zstd
 
 import numpy as np
 import pytest
@@ -191,7 +192,7 @@ def test_a_memory_past_the_limit_is_refused_without_reading_on(monkeypatch):
 def test_the_service_reads_memories_by_name_and_follows_their_files(tmp_path):
     file = write_pairs(tmp_path / "Our.docs.tsv", CAR)
     (tmp_path / "two.en").write_text(f"{CAR[0][0]}\n")
-    (tmp_path / "two.fr").write_text("Deux fichiers.\n")
+    (tmp_path / "two.fr.zst").write_bytes(zstd.compress(b"Deux fichiers.\n"))
     (tmp_path / "broken.tmx").write_text("<tmx")
     arguments = "--memories", tmp_path, "--libretranslate-memory", "two"
     with serving(*arguments, variables={"VITRAIL_API_KEY": "k"}) as server:

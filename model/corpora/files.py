@@ -7,6 +7,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -14,7 +15,8 @@ from typing import IO, Any
 
 from vitrail.model.errors import CorpusError
 
-_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open, ".zst": zstd.open}
+_DAMAGED = EOFError, RuntimeError, lzma.LZMAError, zlib.error, zstd.ZstdError, zipfile.BadZipFile
 _NOT_DATA = re.compile(r"(^|/)([_.]|readme|licen[cs]e|copying)|/$", re.IGNORECASE)
 
 
@@ -63,7 +65,7 @@ class File:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile) as error:
+        except (OSError, *_DAMAGED) as error:
             raise CorpusError(f"Cannot read {self}: {getattr(error, 'strerror', None) or error}.") from error
 
 
