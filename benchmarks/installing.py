@@ -1,12 +1,15 @@
 """The peers, each in a virtual environment of its own, and the tuning that makes them fastest."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 HOME = Path(__file__).parent.parent / ".peers"
 
+# OpenNMT-py's tokeniser has no build for Vitrail's Python, and the peers were measured with this one and this torch.
+_PYTHON = os.environ.get("PEER_PYTHON", "python3.11")
 _TORCH = ["--retries=1", "--find-links=https://download.pytorch.org/whl/cpu/torch/", "torch==2.13.0"]
 _OPENNMT_NEEDS = (
     "spacy configargparse ctranslate2 tensorboard flask waitress pyonmttok pyyaml sacrebleu rapidfuzz "
@@ -24,8 +27,10 @@ _SHARED = {"transformers": "ctranslate2"}  # which installs it, to convert its m
 def python_of(peer: str) -> Path:
     folder = HOME / (peer := _SHARED.get(peer, peer))
     if not (folder / "installed").exists():
+        if not shutil.which(_PYTHON):
+            sys.exit(f"The peers need Python 3.11, and there is no {_PYTHON}: install it, or set PEER_PYTHON to its path.")
         print(f"Installing {peer}...", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        subprocess.run([_PYTHON, "-m", "venv", "--clear", folder], check=True)
         for packages in _INSTALLS[peer]:
             subprocess.run([folder / "bin/pip", "install", "--quiet", *packages], check=True, capture_output=True)
         (folder / "installed").touch()
