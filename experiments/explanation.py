@@ -37,7 +37,7 @@ def predictions(
     for method in get_args(Method):
         by_token[method] = translator.attribute(text, step, method=method, target_ids=target, bare=True).attribution
     guesses = {name: pooled(values, 0, words, "sum") for name, values in by_token.items()}
-    return logprobs[0] - logprobs[1:], guesses | {"chance": np.array([rng.random() for _ in words])}
+    return logprobs[0] - logprobs[1:], guesses | {"chance": np.array([rng.random() for _ in words], np.float32)}
 
 
 def agreement(effects: Array, guesses: Array) -> tuple[float, float]:

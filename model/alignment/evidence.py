@@ -69,7 +69,7 @@ def _from_heads(trace: Values, design: Design) -> Evidence:
 
 def _similarity(trace: Values) -> Array:
     """Each step embeds the token that the step before it wrote."""
-    return _unit(trace["decoder.embedding"][1:]) @ _unit(trace["encoder.embedding"]).T
+    return np.asarray(_unit(trace["decoder.embedding"][1:]) @ _unit(trace["encoder.embedding"]).T)
 
 
 def _likelihood(

@@ -10,7 +10,7 @@ class QuickTanh(nn.Tanh):
     """2 sigmoid(2x) - 1: on attention's large tensors, twice as fast as torch's tanh on AMD processors."""
 
     def forward(self, input: Tensor) -> Tensor:
-        return cast(Tensor, _Tanh.apply(input))  # type: ignore[no-untyped-call]
+        return cast(Tensor, _Tanh.apply(input))
 
 
 class _Tanh(torch.autograd.Function):

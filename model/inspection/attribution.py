@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vitrail.model.engines.engine import Array, Contrast, Variants
 from vitrail.model.errors import InputError
@@ -59,7 +60,7 @@ class Attribution(Finding):
 class _Shares(NamedTuple):
     score: float
     baseline: float
-    by_token: Array  # the source's, and then those written
+    by_token: NDArray[np.floating]  # the source's, and then those written
 
 
 def attribute(

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import (
     Field,
     ValidationError,
@@ -101,7 +102,7 @@ class Editor:
         for edit, operand in self._edits[point.name]:
             skipped = point.prefix - self._points[edit.point].prefix  # positions that the edited point does not have
             # The step or the positions that the value stands for.
-            places = np.array(self._source - 1 - call if point.direction == "backward" else call)
+            places: NDArray[np.int64] = np.array(self._source - 1 - call if point.direction == "backward" else call)
             if point.axes[0] != "step" and len(point.axes) > 1 and not point.direction:
                 places = np.arange(value.shape[-2]) - skipped
             chosen = (places >= 0 if edit.step is None else places == edit.step)[..., None]

@@ -70,8 +70,8 @@ class TrainingLinear(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if self._pass is None:  # made this late, it runs backward early, and frees its uses
             uses: Uses = []
-            self._pass = _Gather.apply(self.weight, self.bias, uses), uses  # type: ignore[no-untyped-call]
-        rows: Tensor = _Use.apply(x.flatten(0, -2), self, *self._pass)  # type: ignore[no-untyped-call]
+            self._pass = _Gather.apply(self.weight, self.bias, uses), uses
+        rows: Tensor = _Use.apply(x.flatten(0, -2), self, *self._pass)
         return rows if x.dim() == 2 else rows.unflatten(0, x.shape[:-1])
 
     def _product(self, weight: Tensor, bias: Tensor | None, *, bounded: bool) -> Product:
