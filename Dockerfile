@@ -1,4 +1,4 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 ARG TORCH_WHEELS=https://download.pytorch.org/whl/cpu/torch/
 RUN python -m venv /opt/vitrail
 WORKDIR /src
@@ -12,11 +12,11 @@ COPY model model
 COPY app app
 COPY artifacts artifacts
 RUN /opt/vitrail/bin/pip install --no-cache-dir . \
-    && cd /opt/vitrail/lib/python3.11/site-packages \
+    && cd /opt/vitrail/lib/python3.*/site-packages \
     && rm -rf torch/include torch/test \
     && chmod -R a+rX vitrail
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/vitrail /opt/vitrail
 # Any UID may run the image. It writes only to /tmp, to /models when training, and to /downloads if told to.
 RUN mkdir -m 1777 /models /downloads

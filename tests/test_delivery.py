@@ -1,8 +1,8 @@
-"""The wheel, the Makefile's torch, and replicas behind the shipped nginx configuration."""
+"""The wheel, the Makefile's venv, and replicas behind the shipped nginx configuration."""
 
 import os
+import re
 import resource
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,18 +12,21 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 
 import httpx
+import pytest
 
 from tests.support import ROOT, program
 from tools.server import free_port, serving
 from vitrail.app.limits import MAX_REQUESTS_IN_FLIGHT
 
+PYTHON_VERSION = (ROOT / ".python-version").read_text().strip()
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, torch has no +cpu build")
+
 
 def test_the_wheel_runs_beside_a_users_own_app_and_model(french, tmp_path):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "home"
-    for name in ("model", "app", "artifacts"):
-        shutil.copytree(ROOT / name, source / name)
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source)
+    source.mkdir()
+    for name in ("model", "app", "artifacts", "pyproject.toml", "README.md", "LICENSE"):
+        (ROOT / name).copy_into(source)
     subprocess.run(
         [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--target", site, source], check=True
     )
@@ -53,22 +56,59 @@ def test_the_wheel_runs_beside_a_users_own_app_and_model(french, tmp_path):
         assert server.client.get("/web/views/step.js").is_success
 
 
-def test_make_installs_torch_again_only_when_another_build_is_asked_for(tmp_path):
-    def torch_installs(*variables):
-        clean = {"PATH": os.environ["PATH"]}
-        command = [program("make"), "--dry-run", f"VENV={tmp_path}", *variables, "serve"]
-        lines = subprocess.check_output(command, cwd=ROOT, env=clean, text=True).splitlines()
-        for line in lines:
-            if line.startswith(("echo", "touch")):  # what make records of an installation
-                subprocess.run(line, shell=True, check=True)
-        return [line for line in lines if "pip install" in line and "torch==" in line]
+@pytest.fixture
+def make(tmp_path):
+    """Runs make with a stand-in pip, which lacks the CPU build if told so. Gives the run, and each torch asked for."""
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "pyvenv.cfg").write_text(f"version = {PYTHON_VERSION}.1\n")
+    pip, asked = tmp_path / "bin/pip", tmp_path / "asked"
+    pip.write_text(f'#!/bin/sh\necho "$*" >> {asked}\ncase "$*" in *+cpu*) test -z "$OFFLINE" ;; esac\n')
+    pip.chmod(0o755)
 
-    [cpu] = torch_installs()
-    assert ("+cpu" in cpu) == (sys.platform == "linux")
-    assert torch_installs() == []
-    [gpu] = torch_installs("TORCH_WHEELS=")
-    assert ("--force-reinstall" in gpu, "cpu" in gpu) == (True, False)
-    assert torch_installs() == torch_installs("TORCH_WHEELS=") == []
+    def run(*variables):
+        asked.write_text("")
+        command = [program("make"), f"VENV={tmp_path}", *variables, tmp_path / "installed"]
+        done = subprocess.run(command, cwd=ROOT, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
+        return done, ["cpu" if build else "pypi" for build in re.findall(r"torch==[\d.]+(\+cpu)?", asked.read_text())]
+
+    return run
+
+
+@on_linux
+def test_make_installs_torch_again_only_when_another_build_is_asked_for(make):
+    runs = [make(*variables) for variables in ([], [], ["TORCH_WHEELS="], [], ["TORCH_WHEELS="])]
+    assert [builds for _, builds in runs] == [["cpu"], [], ["pypi"], [], []]
+    assert {(done.returncode, done.stderr) for done, _ in runs} == {(0, "")}
+
+
+@on_linux
+def test_without_the_cpu_build_make_says_so_and_takes_pypis_once(make):
+    done, builds = make("OFFLINE=1")
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, builds, "CUDA" in line) == (0, ["cpu", "pypi"], True)
+    assert make("OFFLINE=1")[1] == make()[1] == []
+
+
+@on_linux
+def test_make_never_swaps_wheels_that_were_asked_for(make):
+    done, builds = make("OFFLINE=1", "TORCH_WHEELS=wheels/cpu")
+    assert (done.returncode, builds) == (2, ["cpu"])
+    assert make("TORCH_WHEELS=wheels/cpu")[1] == ["cpu"]
+
+
+def test_make_refuses_a_venv_of_another_python_and_names_a_missing_one(make, tmp_path):
+    (tmp_path / "pyvenv.cfg").write_text("version = 3.11.7\n")
+    done, builds = make()
+    assert (done.returncode, builds, "has Python 3.11" in done.stderr) == (2, [], True)
+    for name in ("pyvenv.cfg", "bin/pip"):
+        (tmp_path / name).unlink()
+    done, builds = make("PYTHON=python0")
+    assert (done.returncode, builds, "There is no python0" in done.stderr) == (2, [], True)
+
+
+def test_the_image_and_the_package_ask_for_the_same_python_as_make():
+    assert set(re.findall(r"FROM python:([\d.]+)", (ROOT / "Dockerfile").read_text())) == {PYTHON_VERSION}
+    assert f'requires-python = ">={PYTHON_VERSION}"' in (ROOT / "pyproject.toml").read_text()
 
 
 @contextmanager
