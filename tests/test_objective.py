@@ -1,5 +1,8 @@
 """Training's quick layers and gradients, held to plain autograd."""
 
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 from torch import nn
@@ -53,6 +56,13 @@ def test_the_loss_and_its_gradients_are_those_of_the_plain_network(preset, dtype
         found, expected = ([torch.cat([each.flatten() for each in side])] for side in (found, expected))
     for ours, autograds in zip(found, expected, strict=True):
         assert (ours - autograds).norm() <= tolerance * autograds.norm()
+
+
+def test_packing_int8_weights_on_several_threads_leaves_the_warning_filters_alone():
+    weight, filters = torch.randn(256, 256), list(warnings.filters)
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda _: int8.int8_product(weight, None, bounded=True), range(200)))
+    assert warnings.filters == filters
 
 
 @pytest.mark.parametrize("bounded", [True, False])

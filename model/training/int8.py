@@ -5,6 +5,7 @@ no faster than float32, so only a run that asks for int8 by name gets them.
 """
 
 import functools
+import threading
 import warnings
 from collections.abc import Callable
 
@@ -15,6 +16,8 @@ from torch.nn import functional
 from vitrail.model.engines.quantisation import LEVELS, TINY, quantise
 
 type Product = Callable[[Tensor], Tensor]
+
+_FILTERING = threading.Lock()  # layers are packed on several threads, and the warning filters are global
 
 
 def int8_product(weight: Tensor, bias: Tensor | None, *, bounded: bool) -> Product:
@@ -47,9 +50,10 @@ def has_fast_kernel() -> bool:
 def _fbgemm(integers: Tensor, scale: Tensor, bias: Tensor | None) -> Product:
     """One call rounds, multiplies and rescales."""
     offsets = torch.zeros(len(integers), dtype=torch.long)
-    with warnings.catch_warnings(action="ignore"):
+    with _FILTERING, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*quantized tensor creation functions")
         quantised = torch._make_per_channel_quantized_tensor(integers, scale.double(), offsets, 0)
-        packed = torch.ops.quantized.linear_prepack(quantised, bias)
+    packed = torch.ops.quantized.linear_prepack(quantised, bias)
     multiply = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default._op
 
     def product(x: Tensor) -> Tensor:
