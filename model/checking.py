@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-from annotationlib import Format
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, TypeVar
 
@@ -45,7 +44,7 @@ def options_from[Kind: Checked](kind: type[Kind], arguments: Mapping[str, Any]) 
 
 def checked_keywords[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """A misspelt option is an InputError, as it is over HTTP."""
-    known = inspect.signature(function, annotation_format=Format.STRING).parameters  # some types are never imported
+    known = inspect.signature(function).parameters
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:

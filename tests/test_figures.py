@@ -57,6 +57,8 @@ def test_help_shows_real_arguments():
         parameters = inspect.signature(getattr(Translator, name)).parameters
         assert "bare" in parameters
         assert all(each.kind != each.VAR_KEYWORD for each in parameters.values())
+    for name in ("network", "forced_pass"):  # their types come with torch, which is imported late
+        assert "AnyNetwork" in str(inspect.signature(getattr(Translator, name)))
 
 
 def test_a_figure_is_in_words_or_in_pieces_and_no_label_is_blank(translator, tmp_path):

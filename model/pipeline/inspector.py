@@ -40,7 +40,7 @@ from vitrail.model.pipeline.streaming import Row, rows_of, stream, survey_of
 from vitrail.model.store.config import Precision
 from vitrail.model.text.vocabulary import END
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # public methods quote these names, or inspect.signature and a notebook's help would fail on them
     from vitrail.model.engines.forced import ForcedPass
     from vitrail.model.network.families import AnyNetwork
 
@@ -151,7 +151,7 @@ class Inspector(Runner):
             raise TooLargeError(f"That is more than {MAX_NUMBERS['json']:,} numbers: narrow `rows`.")
         return WeightRows(tensor, weights.shapes[tensor], values.astype("float32"))
 
-    def network(self) -> AnyNetwork:
+    def network(self) -> "AnyNetwork":  # noqa: UP037
         """A copy of the torch network, for your own hooks and gradients."""
         from vitrail.model.engines.reference import load_network
 
@@ -166,8 +166,8 @@ class Inspector(Runner):
         target_ids: Sequence[int] | None = None,
         source_ids: Sequence[int] | None = None,
         bare: bool = False,
-        network: AnyNetwork | None = None,
-    ) -> ForcedPass:
+        network: "AnyNetwork | None" = None,  # noqa: UP037
+    ) -> "ForcedPass":  # noqa: UP037
         """A sentence and its translation, ready to be differentiated on `network`, or else on a new copy of it."""
         [subject] = in_stages(self._subjects(options_from(SubjectOptions, locals()))).result()
         return replace(subject.forced, network=network or self.network())
