@@ -3,7 +3,7 @@ import re
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support import CASES
@@ -193,10 +193,18 @@ def test_a_sentence_in_the_target_language_is_recognised(sentence, languages, ex
     assert is_translated(sentence, *map(habits, languages.split())) == expected
 
 
+@pytest.mark.parametrize("fence", ["```", "~~~"])
+def test_a_choice_in_fenced_code_is_copied(french, fence):
+    code = f"{fence}\n{{n, plural,\none {{It is raining.}}\n}}\n{fence}\n"
+    assert french(code + "I am cold.") == code + french("I am cold.")
+
+
 LINES = ["```", "~~~", "~~~~~", "", "I am cold.", "{n, plural,", "one {It is raining.}", "}", "{ $n ->", " *[a] Yes."]
 
 
 @given(st.lists(st.sampled_from(LINES), max_size=9), st.integers(0, 9))
+@example(["{n, plural,", "```", "I am cold."], 0)
+@example(["~~~", "{n, plural,", "~~~", " *[a] Yes.", "~~~", " *[a] Yes."], 9)
 def test_lines_that_come_bit_by_bit_are_translated_as_the_whole_is(french, lines, arrived):
     first, held = blocks(lines[:arrived])
     second, held = blocks(held + lines[arrived:])

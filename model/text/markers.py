@@ -4,6 +4,7 @@ import regex
 
 from vitrail.model.text.choices import STRUCTURE, mask_choices
 from vitrail.model.text.languages.language import Language
+from vitrail.model.text.layout import blank_fences
 from vitrail.model.text.markup import MAX_NESTING, STATEMENT, TEMPLATE, UNTRANSLATED, Element, Marked, without_marks
 from vitrail.model.text.rewrite import Replacement, Rewrite, Span
 
@@ -43,7 +44,7 @@ def strip_markers(text: str, language: Language) -> Marked:
     replacements: list[Replacement] = []
     tags: list[tuple[Span, Element]] = []
     unclosed: list[regex.Match[str]] = []
-    for mark in _MARK.finditer(mask_choices(text)):
+    for mark in _MARK.finditer(mask_choices(blank_fences(text))):
         if mark["end"] or (mark["escape"] and _is_escape(mark, language)):
             replacements.append((*mark.span(), "\n"))
         elif mark["line"]:
