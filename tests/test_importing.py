@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import huggingface_hub
 import numpy as np
 import pytest
 import torch
@@ -17,7 +18,7 @@ from tests.foreign import PREFIX, save_marian, save_t5
 from tests.support import toy_pairs, vitrail
 from vitrail.model import Translator
 from vitrail.model.corpora.corpus import Corpus
-from vitrail.model.errors import ModelError, VitrailError
+from vitrail.model.errors import VitrailError
 from vitrail.model.importing.importer import import_model
 from vitrail.model.text.vocabulary import END, PLACEHOLDERS, SPECIALS, START, UNKNOWN
 from vitrail.model.training.run import Listener
@@ -59,11 +60,10 @@ def test_float32_agrees_with_transformers(foreign, imported, kind, prefix, text)
 def test_real_t5_small_agrees_with_transformers_and_copies_placeholders(tmp_path):
     name = "google-t5/t5-small"
     try:
-        folder = import_model(name, tmp_path / "t5", languages=EN_FR)
-    except ModelError as error:
-        if "could not be downloaded" not in str(error):
-            raise
+        huggingface_hub.model_info(name)
+    except Exception:
         pytest.skip("needs the Hugging Face hub")
+    folder = import_model(name, tmp_path / "t5", languages=EN_FR)
     translator, origin = Translator.load(folder.path), folder.config().origin
     assert (origin.name, len(origin.revision), origin.licence) == (name, 40, "apache-2.0")
     theirs = (

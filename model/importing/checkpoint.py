@@ -13,7 +13,7 @@ import huggingface_hub
 import numpy as np
 import safetensors.torch
 import torch
-from huggingface_hub import errors
+from huggingface_hub import constants, errors
 from numpy.typing import NDArray
 from pydantic import ValidationError
 
@@ -23,6 +23,9 @@ from vitrail.model.store.folder import Json
 
 _DESCRIPTION = ["config.json", "tokenizer_config.json", "README.md", "spiece.model", "*.spm", "vocab.json"]
 _SAFE, _PICKLED = "model*.safetensors", "pytorch_model*.bin"
+
+# HF_HUB_ETAG_TIMEOUT is set to years to mean "wait", and the hub's client then overflows its poll.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 @dataclass(frozen=True)
