@@ -12,7 +12,8 @@ def person_at(run: list[Word], place: int) -> int:
     """How many of the run's words, from this place on, name a person."""
     word, rest = run[place], run[place + 1 : place + _MOST_WORDS]
     is_titled = place > 0 and run[place - 1].text in word.language.titles and _may_be_surname(word, run)
-    if not (is_titled or word.text.split("-")[0] in known("given") or _is_given_here(run, place)):
+    is_given = word.text.split("-")[0] in known("given") or _is_given_here(run, place)
+    if not (is_titled or is_given or _is_pair(run, place)):
         return 0
     if len(rest) == 1 and rest[0].text in known("given"):  # I told Tom Mary was here.
         return 1
@@ -45,6 +46,16 @@ def _is_given_here(run: list[Word], place: int) -> bool:
     if word.text.lower() in language.doubtful_calendar_words:  # "ask April", but "until April"
         return word.before not in language.function_words
     return word.before not in language.determiners and not word.is_translated
+
+
+def _is_pair(run: list[Word], place: int) -> bool:
+    """No list has every given name, but a surname or a greeting shows one up: Kamya Brown; Thanks, Veer Wilkinson."""
+    if place + 2 != len(run):
+        return False
+    first, last = run[place:]
+    if first.before in first.language.greetings:
+        return first.is_name or last.is_name
+    return first.is_name and last.text in known("surnames")
 
 
 def _is_surname(word: Word, run: list[Word]) -> bool:
