@@ -28,7 +28,7 @@ def python_of(peer: str) -> Path:
     folder = HOME / (peer := _SHARED.get(peer, peer))
     if not (folder / "installed").exists():
         if not shutil.which(_PYTHON):
-            sys.exit(f"The peers need Python 3.11, and there is no {_PYTHON}: install it, or set PEER_PYTHON to its path.")
+            sys.exit(f"The peers need {_PYTHON}: install Python 3.11, or set PEER_PYTHON to its path.")
         print(f"Installing {peer}...", file=sys.stderr)
         subprocess.run([_PYTHON, "-m", "venv", "--clear", folder], check=True)
         for packages in _INSTALLS[peer]:

@@ -43,7 +43,7 @@ class Counts:
                     self.phrases[phrase[0]] += 1
                     self.phrases_copied[phrase[0]] += phrase[0] in translation
 
-    def words(self, other: "Counts") -> set[str]:
+    def words(self, other: Counts) -> set[str]:
         """Less those of the other language, which come in quotations and misplaced lines."""
 
         def is_foreign(word: str) -> bool:

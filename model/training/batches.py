@@ -29,7 +29,7 @@ class Batch:
     expected: Tensor  # [token]: the words and the end token, which it should predict
 
     @classmethod
-    def of(cls, examples: Sequence[Example], device: torch.device) -> "Batch":
+    def of(cls, examples: Sequence[Example], device: torch.device) -> Batch:
         previous = padded([[START, *target] for _, target in examples]).T.copy()
         expected = padded([[*target, END] for _, target in examples]).T.flatten()
         real = np.flatnonzero(expected != PAD)

@@ -22,7 +22,7 @@ class Hardware:
     processes: int = 1
 
     @classmethod
-    def choose(cls, recipe: Recipe) -> "Hardware":
+    def choose(cls, recipe: Recipe) -> Hardware:
         if recipe.device == "cuda" and not torch.cuda.is_available():
             raise InputError("The device is set to cuda, but torch finds no CUDA device.")
         if recipe.device != "cpu" and torch.cuda.is_available():

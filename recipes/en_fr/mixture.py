@@ -94,7 +94,8 @@ class Mixer:
                 flaws |= {pair: "tense" for pair in flaws if changes_tense(pair)}
             pairs = self._take(syllabus.best_first([pair for pair in flaws if not flaws[pair]]), share)
             if name in _LOOSE:
-                flaws |= zip(pairs, map(looseness, pairs, self.drafts([english for english, _ in pairs])), strict=True)
+                drafts = self.drafts([english for english, _ in pairs])
+                flaws |= {pair: looseness(pair, draft) for pair, draft in zip(pairs, drafts, strict=True)}
             print(f"{name}: {len(flaws):,} sentences, less {dict(Counter(filter(None, flaws.values())))}", flush=True)
             yield Corpus(Path(name).name, [pair for pair in pairs if not flaws[pair]])
 
