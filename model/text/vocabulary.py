@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import sentencepiece
 
+from vitrail.model.machine import cpu_count
 from vitrail.model.text.rewrite import Span
 
 PAD, START, END, UNKNOWN = range(4)
@@ -25,6 +26,9 @@ class Vocabulary(ABC):
     @abstractmethod
     def encode(self, text: str) -> list[int]:
         """The ids of normalised text, without an end token."""
+
+    def encode_all(self, texts: list[str]) -> list[list[int]]:
+        return list(map(self.encode, texts))
 
     @abstractmethod
     def decode(self, ids: Sequence[int]) -> str: ...
@@ -80,6 +84,10 @@ class Pieces(Vocabulary):
 
     def encode(self, text: str) -> list[int]:
         ids: list[int] = self._processor.encode(text)
+        return ids
+
+    def encode_all(self, texts: list[str]) -> list[list[int]]:
+        ids: list[list[int]] = self._processor.encode(texts, num_threads=cpu_count())
         return ids
 
     def decode(self, ids: Sequence[int]) -> str:

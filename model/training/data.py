@@ -4,8 +4,9 @@ import hashlib
 import random
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import batched
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from vitrail.model.text.vocabulary import Vocabulary
 from vitrail.model.training.recipe import Recipe
 
 _DEV_SHARE, _DEV_MOST = 0.05, 1000
+_ENCODED_AT_ONCE = 10_000  # pairs, which the CPUs share
 _LONGEST_TOKEN = 20  # characters: a longer text than this allows is overlong without being tokenised
 
 
@@ -109,8 +111,7 @@ class Examples:
         self.sources, self.targets = Sentences(source), Sentences(target)
         self.overlong = 0
         repeats = []
-        for pair in text.pairs:
-            source_ids, target_ids = source.encode(pair[0]), target.encode(pair[1])
+        for pair, source_ids, target_ids in _encoded(text.pairs, source, target):
             if max(len(source_ids), len(target_ids)) > max_length:
                 self.overlong += 1
                 continue
@@ -124,3 +125,11 @@ class Examples:
 
     def fingerprint(self) -> str:
         return f"{len(self.epoch)}:{self.sources.digest()[:16]}:{self.targets.digest()[:16]}"
+
+
+def _encoded(
+    pairs: Iterable[Pair], source: Vocabulary, target: Vocabulary
+) -> Iterator[tuple[Pair, list[int], list[int]]]:
+    for part in batched(pairs, _ENCODED_AT_ONCE, strict=False):
+        sources, targets = map(list, zip(*part, strict=True))
+        yield from zip(part, source.encode_all(sources), target.encode_all(targets), strict=True)
