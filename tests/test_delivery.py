@@ -48,6 +48,8 @@ def test_the_wheel_runs_beside_a_users_own_app_and_model(french, tmp_path):
         subprocess.check_output([command, "translate", "I am cold."], cwd=home, env=os.environ | variables, text=True)
         == french("I am cold.") + "\n"
     )
+    subprocess.run([command, "trace", "Go.", "--html", "go.html"], cwd=home, env=os.environ | variables, check=True)
+    assert "function savedTrace" in (home / "go.html").read_text()
     subprocess.run([command, "notebooks", "--out", "class"], cwd=home, env=os.environ | variables, check=True)
     assert len(list(home.glob("class/**/*.ipynb"))) == 6
     with serving(command=(command,), variables=variables, folder=home) as server:
