@@ -100,6 +100,7 @@ def test_syntax_is_found_whole(span):
     "text",
     [
         "He/she and/or we",
+        "It has 20 users/day",
         "It is 3.5 km, i.e. 20% more",
         "The U.S. won't - or can't - go...",
         "A 1980s 5kg well-known 21st McDonald",
@@ -109,6 +110,11 @@ def test_syntax_is_found_whole(span):
 )
 def test_prose_is_no_syntax(text):
     assert find_syntax(text, ENGLISH) == []
+
+
+@pytest.mark.parametrize("path", ["origin/main", "text/html"])
+def test_a_number_does_not_make_a_unit_of_a_path(french, path):
+    assert path in french(f"It gives 200 {path} at once.")
 
 
 @given(st.lists(st.sampled_from(SPANS), min_size=1, max_size=14, unique=True), st.randoms(use_true_random=False))

@@ -160,9 +160,11 @@ def _is_prose(text: str, span: Span, language: Language) -> bool:
     if not _PROSE.fullmatch(text, *span) or _SERIAL.search(text, *span):
         return False
     slashed = _SLASHED.search(text, *span)
-    if slashed is None or text[max(0, span[0] - 2) : span[0]].strip().isdecimal():  # 5 mg/kg
+    if slashed is None:
         return True
     parts = slashed[0].split("/")
+    if text[max(0, span[0] - 2) : span[0]].strip().isdecimal():  # 5 mg/kg and 20 users/day, but not 200 text/html
+        return parts[0] not in _FOLDERS or parts[0].endswith("s")
     are_words = all(
         language.is_word(part) or (part.istitle() and part in language.lexicon.translated) for part in parts
     )
