@@ -20,6 +20,7 @@ def read(translator, text):
         "Thanks, [Veer Wilkinson]",
         "Thanks, [Harita Contractor]",
         "Dear Valued Customer,",
+        "[Canada] Day",
         "[Zorblewick] Settings",
         "12 [Orchard Street]",
         "Dear [Rose],",

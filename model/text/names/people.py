@@ -55,7 +55,8 @@ def _is_pair(run: list[Word], place: int) -> bool:
     first, last = run[place:]
     if first.before in first.language.greetings:
         return first.is_name or last.is_name
-    return first.is_name and last.text in known("surnames")
+    is_new = first.is_name and not first.language.lexicon.is_capitalised(first.text)  # not Canada Day
+    return is_new and last.text in known("surnames")
 
 
 def _is_surname(word: Word, run: list[Word]) -> bool:
