@@ -44,7 +44,8 @@ def blocks(lines: Sequence[str]) -> tuple[list[str], list[str]]:
 
     while first < len(lines):
         last, limit = end_of(first), min(len(lines), first + _LONGEST_CHOICE)
-        while last < limit and has_open_choice(blank_fences("\n".join(lines[first : last + 1]))):
+        may_open = "{" in lines[first]  # few lines do, and the others need no scan
+        while may_open and last < limit and has_open_choice(blank_fences("\n".join(lines[first : last + 1]))):
             last = end_of(last + 1)
         if last >= len(lines):
             break
